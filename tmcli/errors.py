@@ -1,0 +1,32 @@
+"""Failures that a user can act on. Each message says what failed, where, and what mends it."""
+
+from collections.abc import Iterable
+
+
+class TmcliError(Exception):
+    """A failure that is shown without a traceback."""
+
+    exit_status: int
+
+
+class GateMissedError(TmcliError):
+    """A score fell outside a bound that the user set."""
+
+    exit_status = 1
+
+
+class InputError(TmcliError):
+    """Bad usage or bad input."""
+
+    exit_status = 2
+
+
+class DamagedError(TmcliError):
+    """A stored artifact is not what was committed."""
+
+    exit_status = 3
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among the valid ones, which it lists."""
+    return InputError(f"there is no {what} {name!r}; choose from: {', '.join(choices)}")

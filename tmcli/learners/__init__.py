@@ -1,0 +1,1 @@
+"""Fits models to vectors, and applies them."""

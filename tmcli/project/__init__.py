@@ -1,0 +1,1 @@
+"""The artifact store: versions, manifests, locks and safe loading."""

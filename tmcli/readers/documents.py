@@ -1,0 +1,50 @@
+"""What every reader hands on: documents in batches, and an account of how they were read."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+
+@dataclass
+class Documents:
+    """Consecutive documents, a list for each field. A field that the input lacks is None."""
+
+    text: list[str]
+    file: list[str]
+    line: list[int]
+    # As written in the file: may repeat, and is None for a blank cell.
+    id: list[str | None] | None = None
+    # Stripped of surrounding space; empty for an unlabelled document.
+    labels: list[tuple[str, ...]] | None = None
+    target: list[float | None] | None = None
+    # UTC, without a time zone attached.
+    date: list[datetime | None] | None = None
+    # "train", "validation" or "test", where the input itself says so.
+    part: list[str | None] | None = None
+    # Names of the conversations that a document belongs to; documents that share one are split together.
+    threads: list[tuple[str, ...]] | None = None
+    # Every column of the input as it was read, in the file's order, those used above included.
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How one input was read."""
+
+    format: str
+    encoding: str | None
+    text: tuple[str, ...]
+    label: tuple[str, ...] = ()
+    target: str | None = None
+    id: str | None = None
+    date: str | None = None
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A malformed record that --skip-bad set aside."""
+
+    file: str
+    line: int
+    reason: str
+    record: str

@@ -1,0 +1,21 @@
+"""How to read files. Every field is the command-line flag of the same name; left unset, it is found from the file."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    text: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+    target: str | None = None
+    id: str | None = None
+    date: str | None = None
+    format: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    label_separator: str | None = None
+    date_format: str | None = None
+    decimal: str | None = None
+    keep_quotes: bool = False
+    skip_bad: bool = False

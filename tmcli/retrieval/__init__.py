@@ -1,0 +1,1 @@
+"""Ranks documents against a query."""

@@ -1,0 +1,1 @@
+"""The pipeline: each stage loads artifacts, computes, and commits a new one."""
