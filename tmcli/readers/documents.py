@@ -38,6 +38,11 @@ class Choices:
     target: str | None = None
     id: str | None = None
     date: str | None = None
+    # A document may have any number of labels, so an empty tuple can mean that none applies.
+    multi_label: bool = False
+    part: str | None = None
+    # What cuts a label cell into several labels.
+    label_separator: str | None = None
 
 
 @dataclass(frozen=True)

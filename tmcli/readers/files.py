@@ -1,0 +1,83 @@
+"""Which files on disk some paths stand for. Light on imports: an up-to-date stage needs nothing else from here."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from tmcli.errors import InputError
+
+STDIN = "-"
+_PROJECT_MARK = "tmproject.json"
+_JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__"})
+_BEIR_CORPUS = frozenset({"corpus.jsonl", "corpus.jsonl.gz"})
+_BEIR_QUERIES = frozenset({"queries.jsonl", "queries.jsonl.gz"})
+
+
+def list_files(paths: Sequence[str]) -> list[Path]:
+    """The files that reading these paths opens, in reading order and each once."""
+    files = (file for path in paths if path != STDIN for file in expand(path))
+    return [Path(file) for file in {os.path.abspath(file): file for file in files}.values()]
+
+
+def expand(path: str) -> list[str]:
+    """The files that one file name, folder or glob stands for."""
+    if os.path.isdir(path):
+        files = list(_walk(path))
+    elif os.path.exists(path):
+        # What is not a regular file is a pipe, as in `<(command)`: it can be read only once, by the reader.
+        return [path] if os.path.isfile(path) else []
+    elif any(character in path for character in "*?["):
+        matches = sorted(glob.glob(os.path.expanduser(path), recursive=True), key=_components)
+        found = (
+            file
+            for match in matches
+            if not _in_project(match)
+            for file in (_walk(match) if os.path.isdir(match) else [match])
+        )
+        files = list(dict.fromkeys(file for file in found if os.path.isfile(file) and not is_junk(Path(file).name)))
+    else:
+        raise InputError(f"{path}: there is no such file or folder")
+    if not files:
+        raise InputError(f"{path}: there are no files to read")
+    return files
+
+
+def is_junk(name: str) -> bool:
+    """Whether a file or folder is hidden, or left behind by a file manager or an editor."""
+    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _JUNK
+
+
+def beir_corpus(names: Iterable[str]) -> str | None:
+    """The corpus file, if these are the entries of a BEIR folder, whose queries and judgments are no documents."""
+    present = set(names)
+    return min(present & _BEIR_CORPUS, default=None) if present & _BEIR_QUERIES else None
+
+
+def _components(path: str) -> tuple[str, ...]:
+    return Path(path).parts
+
+
+def _in_project(path: str) -> bool:
+    return any((folder / _PROJECT_MARK).exists() for folder in Path(path).parents if folder.name)
+
+
+def _walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+    real = os.path.realpath(folder)
+    if real in above:  # A link back to a parent.
+        return
+    try:
+        entries = {entry.name: entry for entry in os.scandir(folder)}
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    if _PROJECT_MARK in entries:
+        return
+    corpus = beir_corpus(entries)
+    for name in [corpus] if corpus else sorted(entries):
+        entry = entries[name]
+        if is_junk(name):
+            continue
+        if entry.is_dir():
+            yield from _walk(entry.path, (*above, real))
+        elif entry.is_file():
+            yield entry.path

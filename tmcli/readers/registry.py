@@ -1,0 +1,53 @@
+"""The formats, by their --format name. Each is a module of `formats`, imported when a file needs it.
+
+A table format defines `read(source: Source) -> Iterator[Rows]`; its columns are then given their roles.
+
+A document format defines `parse(data: bytes, options: ReadOptions) -> Iterable[Record]`, a pure function that may run
+in another process, and raises `MalformedError`. It gets the whole file, unless the module also defines
+`split(stream: BinaryIO) -> Iterable[tuple[int, bytes]]`, which cuts a file of many documents into pieces, each
+with the number of its first line.
+"""
+
+import re
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    module: str
+    suffixes: tuple[str, ...] = ()
+    # A pattern that the file's first bytes match, for files whose name does not tell. The first to match wins.
+    signature: bytes | None = None
+    table: bool = False
+
+    def load(self) -> ModuleType:
+        return import_module(f"tmcli.readers.formats.{self.module}")
+
+
+FORMATS = {
+    "csv": Format("delimited", (".csv", ".psv"), table=True),
+    "tsv": Format("delimited", (".tsv", ".tab"), table=True),
+    "jsonl": Format("jsonl", (".jsonl", ".ndjson"), rb'\s*\{\s*"[^\n]*\}\s*(\n|\Z)', table=True),
+    "json": Format("json", (".json",), rb'\s*(\[\s*)?\{\s*"', table=True),
+    "parquet": Format("parquet", (".parquet", ".pq"), rb"PAR1", table=True),
+    "excel": Format("spreadsheet", (".xlsx", ".xlsm", ".xlsb", ".xls"), table=True),
+    "ods": Format("spreadsheet", (".ods",), table=True),
+    "fasttext": Format("fasttext", (".ft",), rb"\s*__label__\S", table=True),
+    "arff": Format("arff", (".arff",), rb"(?i)\s*(%[^\n]*\n\s*)*@relation\s", table=True),
+    "lines": Format("lines", table=True),
+    "text": Format("text", (".txt", ".text")),
+    "markdown": Format("text", (".md", ".markdown", ".rst")),
+}
+
+SNIFFED_BYTES = 8192
+
+
+def by_suffix(suffix: str) -> str | None:
+    return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
+
+
+def sniff(head: bytes) -> str | None:
+    """The format that a file's first bytes show, if any."""
+    head = head[:SNIFFED_BYTES].removeprefix(b"\xef\xbb\xbf")
+    return next((name for name, f in FORMATS.items() if f.signature and re.match(f.signature, head)), None)
