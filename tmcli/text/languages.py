@@ -53,7 +53,7 @@ def detect_language(sample: str) -> str | None:
     import gcld3
 
     detector = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=4 * _PASSAGE_LENGTH)
-    verdicts = [detector.FindLanguage(passage.encode(errors="ignore").decode()) for passage in passages]
+    verdicts = [detector.FindLanguage(_printable(passage)) for passage in passages]
     votes: Counter[str] = Counter(_ALIASES.get(v.language, v.language) for v in verdicts if v.is_reliable)
     for code, _ in votes.most_common():
         kin = _CLOSE_KIN.get(code, code)
@@ -76,3 +76,8 @@ def _is_evidence(passage: str) -> bool:
     # Scripts without spaces have few "words", but long ones.
     has_variety = len(words) >= _FEWEST_DISTINCT_WORDS or not passage.isascii()
     return letter_bytes >= _FEWEST_LETTER_BYTES and has_variety
+
+
+def _printable(passage: str) -> str:
+    """CLD3 stops reading at a control character, and calls an empty text Japanese."""
+    return "".join(character if character.isprintable() else " " for character in passage)

@@ -46,8 +46,8 @@ def lemmatize_words(words: list[str], code: str) -> list[str]:
     strategy = DefaultStrategy()
 
     def lemma(word: str) -> str:
-        # The dictionary would turn "don't" into "do", and lose the negation.
-        if not word or word.endswith(("n't", "n’t")) or word == "cannot":
+        # The dictionary would turn "don't" into "do" and "n'est" into "être", and lose the negation.
+        if not word or word.endswith(("n't", "n’t")) or word.startswith(("n'", "n’")) or word == "cannot":
             return word
         # Case folding writes the Greek final sigma as the medial one.
         spelled = word[:-1] + "ς" if word.endswith("σ") else word
