@@ -35,7 +35,7 @@ def is_wide(head: bytes) -> bool:
 def detect(data: bytes) -> str:
     """The encoding of these bytes. Raises MalformedError for one that has to be named."""
     wide = is_wide(data)
-    if not wide and _is_mostly_utf8(data):
+    if not wide and is_mostly_utf8(data):
         return UTF8
 
     import chardet
@@ -49,7 +49,7 @@ def detect(data: bytes) -> str:
     return found
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
+def is_mostly_utf8(data: bytes) -> bool:
     # UTF-8 with a stray byte is damaged UTF-8. Read as anything else, all its good letters would be garbled.
     try:
         data.decode()

@@ -25,6 +25,12 @@ class Format(NamedTuple):
         return import_module(f"tmcli.readers.formats.{self.module}")
 
 
+# An mbox envelope, or a block of headers among which is one that only mail has.
+_MAIL = (
+    rb"(?i)From \S[^\n]*\d:\d\d[^\n]*\n[!-9;-~]+:|(?:[!-9;-~]+:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)*"
+    rb"(?:(?:Received|Return-Path|Delivered-To|Message-ID|MIME-Version):|From:[^\n]*@)"
+)
+
 FORMATS = {
     "csv": Format("delimited", (".csv", ".psv"), table=True),
     "tsv": Format("delimited", (".tsv", ".tab"), table=True),
@@ -35,6 +41,14 @@ FORMATS = {
     "ods": Format("spreadsheet", (".ods",), table=True),
     "fasttext": Format("fasttext", (".ft",), rb"\s*__label__\S", table=True),
     "arff": Format("arff", (".arff",), rb"(?i)\s*(%[^\n]*\n\s*)*@relation\s", table=True),
+    "pdf": Format("pdf", (".pdf",), rb"%PDF-"),
+    "docx": Format("docx", (".docx", ".docm")),
+    "reuters": Format("reuters", (), rb"\s*(<!DOCTYPE lewis\b|<REUTERS\s)"),
+    "trec": Format("trec", (".trec", ".trectext", ".trecweb"), rb"(?is)\s*<DOC>.*?<DOCNO>"),
+    "html": Format(
+        "html", (".html", ".htm", ".xhtml"), rb"(?is)\s*+(<\?xml[^>]*>\s*)?(?><!--.*?-->\s*)*<(!doctype )?html\b"
+    ),
+    "mail": Format("mail", (".eml", ".mbox", ".mbx"), _MAIL),
     "lines": Format("lines", table=True),
     "text": Format("text", (".txt", ".text")),
     "markdown": Format("text", (".md", ".markdown", ".rst")),

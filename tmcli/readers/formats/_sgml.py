@@ -1,0 +1,64 @@
+"""What the SGML test collections share. They are not XML, and their DTDs are never read."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from tmcli.readers import limits
+from tmcli.readers.records import MalformedError
+
+_TAG = re.compile(r"</?[A-Za-z][\w.-]*(?:\s[^<>]*)?/?>|<!--[^<>]*-->")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+# Those of the Federal Register; HTML has a sign for "blank", where a space is meant.
+_OWN_ENTITIES = {"&hyph;": "-", "&blank;": " "}
+_DECLARATION = re.compile(rb"\xef\xbb\xbf|<[!?][^<>]*>|\x1a")
+
+
+def split_elements(stream: BinaryIO, name: str) -> Iterator[tuple[int, bytes]]:
+    """The file cut before each `<name>`, so that a damaged element costs no other. `element` checks each piece."""
+    opening = re.compile(rb"<%b[\s>]" % name.encode(), re.IGNORECASE)
+    line, pending = 1, b""
+    while block := stream.read(limits.BLOCK_BYTES):
+        searched = max(len(pending) - len(name) - 1, 1)
+        pending += block
+        start = 0
+        for found in opening.finditer(pending, searched):
+            piece = pending[start : found.start()]
+            if opening.match(piece) or _DECLARATION.sub(b"", piece).strip():
+                yield line, piece
+            line, start = line + piece.count(b"\n"), found.start()
+        pending = pending[start:]
+        if len(pending) > limits.DOCUMENT_BYTES:
+            raise MalformedError(limits.TOO_LONG, line)
+    if pending.strip():
+        yield line, pending
+
+
+def element(piece: str, name: str) -> tuple[str, str]:
+    """The attributes and the content of the one element that a piece should be."""
+    opening = re.match(rf"<{name}(\s[^<>]*)?>", piece, re.IGNORECASE)
+    if not opening:
+        raise MalformedError(f"there is text outside any <{name}> element")
+    closing = re.search(rf"</{name}>", piece, re.IGNORECASE)
+    if not closing:
+        raise MalformedError(f"this <{name}> element is never closed; the file may have been cut short")
+    rest = piece[closing.end() :]
+    if _DECLARATION.sub(b"", rest.encode()).strip():
+        line = piece.count("\n", 0, len(piece) - len(rest.lstrip())) + 1
+        raise MalformedError(f"there is text outside any <{name}> element", line)
+    return opening[1] or "", piece[opening.end() : closing.start()]
+
+
+def field(content: str, name: str) -> str | None:
+    """The content of the first `<name>`, as written."""
+    opening = re.search(rf"<{name}(?:\s[^<>]*)?>", content)
+    end = content.find(f"</{name}>", opening.end()) if opening else -1
+    return content[opening.end() : end] if opening and end >= 0 else None
+
+
+def plain(content: str) -> str:
+    """Without tags, entities and the control codes of the wire."""
+    text = _ENTITY.sub(lambda entity: _OWN_ENTITIES.get(entity[0]) or html.unescape(entity[0]), _TAG.sub(" ", content))
+    return _CONTROL.sub("", text).strip()

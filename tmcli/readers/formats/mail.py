@@ -1,0 +1,75 @@
+"""Mail: one message as in .eml and Maildir, or many as in mbox."""
+
+import re
+from collections.abc import Iterator
+from email import message_from_bytes
+from typing import Any, BinaryIO
+
+from tmcli.readers import limits
+from tmcli.readers.formats._mail_body import TOO_DEEP, Body
+from tmcli.readers.formats._mail_headers import decoded_headers, sent_at, threads
+from tmcli.readers.options import ReadOptions
+from tmcli.readers.records import MalformedError, Record
+from tmcli.text.cleanup import strip_replies_and_footers
+
+# A column for every header ever seen would give a mailbox hundreds of nearly empty ones.
+_COLUMNS = ("subject", "from", "to", "cc", "reply-to", "date", "message-id", "in-reply-to", "references", "list-id")
+_OPTIONAL_COLUMNS = ("newsgroups", "keywords", "x-gmail-labels", "x-folder")
+_BOM = b"\xef\xbb\xbf"
+_ENVELOPE = re.compile(rb"From .{0,300}\d\d?:\d\d.{0,40}\r?\n")
+_HEADER = re.compile(rb"[!-9;-~]+:")
+_ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+
+
+def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """Each message of an mbox, or the whole of any other file.
+
+    The `mailbox` module needs a path, and cuts at every "From " that a writer forgot to escape.
+    """
+    lines: list[bytes] = []
+    first_line, size, is_mbox = 1, 0, False
+    for line in iter(lambda: stream.readline(limits.DOCUMENT_BYTES + 1), b""):
+        if not lines:
+            line = line.removeprefix(_BOM)
+            if not line.strip():
+                first_line += 1
+                continue
+            is_mbox = line.startswith(b"From ")
+        elif lines[-1][:5] == b"From " and is_mbox and len(lines) > 1 and _starts_message(lines[-1], line):
+            yield first_line, b"".join(lines[:-1])
+            first_line, size, lines = first_line + len(lines) - 1, 0, lines[-1:]
+        lines.append(line)
+        size += len(line)
+        if size > limits.DOCUMENT_BYTES:
+            raise MalformedError(limits.TOO_LONG, first_line)
+    if lines:
+        yield first_line, b"".join(lines)
+
+
+def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
+    if data.startswith(b"From "):
+        data = _ESCAPED_FROM.sub(rb"\n\1", data)
+    try:
+        # The default, older policy: the newer one builds objects for every header, and takes twelve times as long.
+        message = message_from_bytes(data)
+    except RecursionError:
+        raise MalformedError(TOO_DEEP) from None
+    if not message.keys():
+        raise MalformedError("this is not a mail, since it does not begin with headers; for plain text, --format text")
+    body = Body(options.encoding)
+    texts = body.texts(message)
+    if not options.keep_quotes:
+        texts = [strip_replies_and_footers(text) for text in texts]
+    fields = decoded_headers(message, message.get_content_charset() or options.encoding or body.encoding)
+    headers = dict(reversed(fields))  # Where a header repeats, the first counts.
+
+    columns: dict[str, Any] = {name: headers.get(name) for name in _COLUMNS}
+    columns |= {name: headers[name] for name in _OPTIONAL_COLUMNS if name in headers}
+    columns["headers"] = "\n".join(f"{name}: {value}" for name, value in fields if name not in columns)
+    columns["attachments"] = body.attachments
+    text = "\n\n".join(filter(None, [headers.get("subject"), *texts]))
+    yield Record(text, date=sent_at(headers), threads=threads(headers), columns=columns, encoding=body.encoding)
+
+
+def _starts_message(line: bytes, following: bytes) -> bool:
+    return bool(_ENVELOPE.match(line) and _HEADER.match(following))
