@@ -30,6 +30,7 @@ def test_each_part_goes_alone(part, gone, newline):
         "Winter ones.\n\nOn Mon, 3 Jun 2024 at 10:02, Bob <\nbob@example.org> wrote:\n\n> Which tyres?",
         "Am 03.06.2024 um 10:02 schrieb Bob Meier:\n> Welche?\nWinter ones.",
         "Bob writes:\n: Which tyres?\n: Tell me.\nWinter ones.",
+        "Winter ones.\n\nhttp://example.org/mailman/listinfo/cars\n",
         "Winter ones.\n\nSent from my iPhone",
         "Winter ones.\n--\nAnn, ann@example.org",
         "From: ann@example.org\nTo: bob@example.org\nWinter ones.",
@@ -52,6 +53,8 @@ def test_only_the_answer_is_left(text):
         "She wrote:\nNothing came of it.",
         "Part one\n--------------------\nOur mailing list grew a lot this year.",
         "I cannot find how to unsubscribe from your letters.",
+        ">>>>> The best film of the year.",
+        "You can join at:\nhttp://example.org/mailman/listinfo/cars",
         "",
     ],
 )

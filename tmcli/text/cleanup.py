@@ -26,7 +26,9 @@ def strip_parts(text: str, parts: Collection[str]) -> str:
     return text if len(kept) == len(lines) else "".join(kept).strip()
 
 
-def strip_replies_and_footers(body: str) -> str:
+def strip_replies_and_footers(body: str, *, is_forward: bool = False) -> str:
     """A mail's body without what repeats other mail. Forwarded text stays: it is often all that the mail says."""
-    lines = without_quotes(body.splitlines(keepends=True), keep_forwards=True)
+    lines = body.splitlines(keepends=True)
+    if not is_forward:
+        lines = without_quotes(lines, keep_forwards=True)
     return "".join(without_list_footers(lines)).strip() or body.strip()

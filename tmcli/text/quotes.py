@@ -33,6 +33,8 @@ _SENDER = re.compile(r"\*?(?:From|Von|De|Da|Van) ?:")
 
 def without_quotes(lines: list[str], *, keep_forwards: bool) -> list[str]:
     """The lines without quoted ones, their attributions, and an earlier message appended below the reply."""
+    if len(lines) == 1:  # A lone line answers nothing, whatever it begins with.
+        return lines
     kept: list[str] = []
     has_own_words = False
     index = 0
@@ -99,7 +101,8 @@ def _attribution_start(kept: list[str]) -> int | None:
         if _ATTRIBUTION_START.match(line):
             return first
     # A sentence of the author's own can end in "wrote:" too.
-    return last if len(kept[last].split()) <= 4 or _ADDRESS_OR_DATE.search(kept[last]) else None
+    is_name = len(kept[last].split()) <= (2 if kept[last][0].islower() else 4)
+    return last if is_name or _ADDRESS_OR_DATE.search(kept[last]) else None
 
 
 def _next_filled(lines: list[str], index: int) -> int:

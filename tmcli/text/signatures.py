@@ -4,16 +4,18 @@ import re
 
 _LONGEST_LINE = 160
 _LONGEST_FOOTER = 10
-_MOST_FOOTERS = 6
+_MOST_FOOTERS = 8
 # "-- " is the standard's mark. Without its space it also divides prose, so less may follow it.
 _LONGEST_SIGNATURE = {"-- ": 15, "--": 6}
 
 _RULE = re.compile(r"-- ?$|[-_=*~]{10}")
 _LIST_NOTICE = re.compile(
     r"/listinfo\b|\bto unsubscribe\b|\(un\)subscription|unsubscribe@|-request@|email is sponsored by|groups sponsor"
-    r"|because you are subscribed|\bmailing list\s+\S+@",
+    r"|because you are subscribed|\bmailing list[\s(<-]+\S+@",
     re.IGNORECASE,
 )
+# Some lists add only the address of their page.
+_LIST_PAGE = re.compile(r"https?://\S+/listinfo/\S+\s*$")
 _DEVICE_NOTE = re.compile(r"(?:Sent from my (?:iPhone|iPad|Android|BlackBerry|Samsung|phone)|Get Outlook for )[\w ]*$")
 
 
@@ -39,6 +41,8 @@ def without_signature(lines: list[str]) -> list[str]:
 
 def _footer_start(lines: list[str]) -> int | None:
     tail = _filled_tail(lines, _LONGEST_FOOTER + 1)
+    if len(tail) > 1 and _LIST_PAGE.match(lines[tail[0]]) and not lines[tail[1]].rstrip().endswith(":"):
+        return tail[0]
     # A rule on the last line closes a box, whose top is further up.
     start = next((index for index in tail[1:] if _RULE.match(lines[index].rstrip())), None)
     if start is None or not _has_text(lines[:start]):

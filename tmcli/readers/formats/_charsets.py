@@ -1,5 +1,7 @@
 """Bytes to text, for formats that declare their own character set and are often wrong about it."""
 
+import re
+
 import webencodings
 
 from tmcli.readers.decoding import UTF8, is_mostly_utf8
@@ -9,6 +11,8 @@ _DEFAULT_LABELS = frozenset({"windows-1252", "utf-8", "utf-16le", "utf-16be", "r
 # Among all encodings, chardet misreads ordinary Western text. These differ from it too much for that.
 _CANDIDATES = ("cp1252", "cp1251", "koi8-r", "big5hkscs", "gb18030", "cp949", "cp932", "euc_jis_2004")
 _WESTERN = "cp1252"
+# Those scripts all write whole words beyond ASCII. Given a lone "€" or "ü", chardet may take it for Cyrillic.
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4}")
 
 
 def decode_declared(data: bytes, *labels: str | None) -> tuple[str, str]:
@@ -19,10 +23,12 @@ def decode_declared(data: bytes, *labels: str | None) -> tuple[str, str]:
         encoding = "utf-16"
     elif data.isascii():
         encoding = _seven_bit_encoding(data, (labels[0] or "").lower())
+    elif declared and data.decode(errors="ignore").encode() != data:
+        encoding = declared.codec_info.name
     elif is_mostly_utf8(data):
         encoding = UTF8
-    elif declared:
-        encoding = declared.codec_info.name
+    elif not _FOREIGN_WORD.search(data):
+        encoding = _WESTERN
     else:
         import chardet
 

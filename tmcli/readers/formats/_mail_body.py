@@ -10,7 +10,8 @@ from tmcli.readers.formats._mail_headers import decoded_header
 from tmcli.readers.records import MalformedError
 
 TOO_DEEP = f"the mail's parts are nested over the limit of {limits.NESTING} levels"
-_HTML_START = re.compile(rb"\s*<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_HTML_START = re.compile(rb"\s*<(?:!doctype html|html|head|body|font|center|table)\b", re.IGNORECASE)
+_FOOTER_RULE = re.compile(r"\n[-_]{2}")
 # A plain alternative this much shorter than the HTML only says "your mail program cannot show this".
 _STUB_RATIO = 4
 _LONGEST_STUB = 400
@@ -53,6 +54,9 @@ class Body:
         return best
 
     def _text(self, part: Message) -> str:
+        if str(part.get("content-transfer-encoding", "")).lower() == "base64":
+            # Lists append their footer as plain text even here, where it would decode to noise.
+            part.set_payload(_FOOTER_RULE.split(str(part.get_payload()), maxsplit=1)[0])
         data = part.get_payload(decode=True)
         if not isinstance(data, bytes):
             return ""

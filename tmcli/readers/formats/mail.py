@@ -15,6 +15,7 @@ from tmcli.text.cleanup import strip_replies_and_footers
 # A column for every header ever seen would give a mailbox hundreds of nearly empty ones.
 _COLUMNS = ("subject", "from", "to", "cc", "reply-to", "date", "message-id", "in-reply-to", "references", "list-id")
 _OPTIONAL_COLUMNS = ("newsgroups", "keywords", "x-gmail-labels", "x-folder")
+_FORWARD_SUBJECT = re.compile(r"(?:\[[^\]]{1,40}\] ?)?\[?(?:fwd?|wg|tr|rv):", re.IGNORECASE)
 _BOM = b"\xef\xbb\xbf"
 _ENVELOPE = re.compile(rb"From .{0,300}\d\d?:\d\d.{0,40}\r?\n")
 _HEADER = re.compile(rb"[!-9;-~]+:")
@@ -58,10 +59,11 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
         raise MalformedError("this is not a mail, since it does not begin with headers; for plain text, --format text")
     body = Body(options.encoding)
     texts = body.texts(message)
-    if not options.keep_quotes:
-        texts = [strip_replies_and_footers(text) for text in texts]
     fields = decoded_headers(message, message.get_content_charset() or options.encoding or body.encoding)
     headers = dict(reversed(fields))  # Where a header repeats, the first counts.
+    if not options.keep_quotes:
+        is_forward = bool(_FORWARD_SUBJECT.match(headers.get("subject", "")))
+        texts = [strip_replies_and_footers(text, is_forward=is_forward) for text in texts]
 
     columns: dict[str, Any] = {name: headers.get(name) for name in _COLUMNS}
     columns |= {name: headers[name] for name in _OPTIONAL_COLUMNS if name in headers}
