@@ -127,6 +127,12 @@ def test_deep_nesting_is_refused(depth):
         read(b"Content-Type: message/rfc822\n\n" * depth + b"\nHi")
 
 
+@pytest.mark.parametrize("parameters", [b'a="' + b";" * 60_000, b"boundary*=u\0''a"], ids=["long", "null"])
+def test_a_damaged_content_type(parameters):
+    with pytest.raises(MalformedError, match="Content-Type"):
+        read(b"Content-Type: multipart/mixed; " + parameters + b"\n\nHi")
+
+
 def test_text_without_headers_is_no_mail():
     with pytest.raises(MalformedError, match="not a mail"):
         read(b"Dear Ann,\n\nhello.")

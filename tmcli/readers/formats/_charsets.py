@@ -34,7 +34,9 @@ def decode_declared(data: bytes, *labels: str | None) -> tuple[str, str]:
 
         found = chardet.detect(data, include_encodings=_CANDIDATES, compat_names=False, no_match_encoding=_WESTERN)
         encoding = found["encoding"] or _WESTERN
-    return data.decode(encoding, "replace").removeprefix("\ufeff"), encoding
+    text = data.decode(encoding, "replace").removeprefix("\ufeff")
+    # UTF-7 alone can spell half of a surrogate pair, which could not be stored.
+    return text.encode(errors="replace").decode() if encoding == "utf-7" else text, encoding
 
 
 def _seven_bit_encoding(data: bytes, label: str) -> str:

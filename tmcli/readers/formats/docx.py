@@ -34,7 +34,7 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
             related = _related_parts(package, main)
             notes = [_xml(package, related[kind]) for kind in ("footnotes", "endnotes") if kind in related]
             properties = list(_xml(package, parts["core-properties"])) if "core-properties" in parts else []
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError):
         raise MalformedError("the file is damaged, or is not a .docx document") from None
     lines = "".join(_text(root) for root in [document, *notes]).split("\n")
     found = {_name(element): element.text for element in properties}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from email import message_from_bytes
+from email.policy import Compat32
 from typing import Any, BinaryIO
 
 from tmcli.readers import limits
@@ -20,6 +21,21 @@ _BOM = b"\xef\xbb\xbf"
 _ENVELOPE = re.compile(rb"From .{0,300}\d\d?:\d\d.{0,40}\r?\n")
 _HEADER = re.compile(rb"[!-9;-~]+:")
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+_LONGEST_CONTENT_HEADER = 8192
+
+
+class _BoundedPolicy(Compat32):
+    """The older policy, since the newer one builds objects for every header and takes twelve times as long."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        # Their parameters are parsed in quadratic time.
+        if len(value) > _LONGEST_CONTENT_HEADER and name.lower() in ("content-type", "content-disposition"):
+            raise MalformedError(f"the {name} header is over the limit of {_LONGEST_CONTENT_HEADER} characters")
+        return name, value
+
+
+_POLICY = _BoundedPolicy()
 
 
 def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
@@ -50,15 +66,16 @@ def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
 def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
     if data.startswith(b"From "):
         data = _ESCAPED_FROM.sub(rb"\n\1", data)
+    body = Body(options.encoding)
     try:
-        # The default, older policy: the newer one builds objects for every header, and takes twelve times as long.
-        message = message_from_bytes(data)
+        message = message_from_bytes(data, policy=_POLICY)
+        texts = body.texts(message)
     except RecursionError:
         raise MalformedError(TOO_DEEP) from None
+    except (ValueError, TypeError):  # How the library fails on a damaged RFC 2231 parameter.
+        raise MalformedError("a Content-Type or Content-Disposition header is damaged") from None
     if not message.keys():
         raise MalformedError("this is not a mail, since it does not begin with headers; for plain text, --format text")
-    body = Body(options.encoding)
-    texts = body.texts(message)
     fields = decoded_headers(message, message.get_content_charset() or options.encoding or body.encoding)
     headers = dict(reversed(fields))  # Where a header repeats, the first counts.
     if not options.keep_quotes:
