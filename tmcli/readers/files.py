@@ -16,17 +16,21 @@ _BEIR_QUERIES = frozenset({"queries.jsonl", "queries.jsonl.gz"})
 
 def list_files(paths: Sequence[str]) -> list[Path]:
     """The files that reading these paths opens, in reading order and each once."""
-    files = (file for path in paths if path != STDIN for file in expand(path))
+    files = (file for path in paths if not is_pipe(path) for file in _expand(path))
     return [Path(file) for file in {os.path.abspath(file): file for file in files}.values()]
 
 
-def expand(path: str) -> list[str]:
+def is_pipe(path: str) -> bool:
+    """Whether a path can be read only once, as standard input and the shell's `<(command)` can."""
+    return path == STDIN or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
+
+
+def _expand(path: str) -> list[str]:
     """The files that one file name, folder or glob stands for."""
     if os.path.isdir(path):
         files = list(_walk(path))
-    elif os.path.exists(path):
-        # What is not a regular file is a pipe, as in `<(command)`: it can be read only once, by the reader.
-        return [path] if os.path.isfile(path) else []
+    elif os.path.isfile(path):
+        return [path]
     elif any(character in path for character in "*?["):
         matches = sorted(glob.glob(os.path.expanduser(path), recursive=True), key=_components)
         found = (

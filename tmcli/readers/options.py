@@ -17,5 +17,6 @@ class ReadOptions:
     label_separator: str | None = None
     date_format: str | None = None
     decimal: str | None = None
+    sheet: str | None = None
     keep_quotes: bool = False
     skip_bad: bool = False

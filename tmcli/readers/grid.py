@@ -1,0 +1,95 @@
+"""Rows of cells, from a delimited file or a sheet, as named columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
+from typing import Any
+
+from tmcli.readers import cells, header
+from tmcli.readers.records import Rows
+from tmcli.readers.source import Source
+
+# The line on which each row starts, and the rows.
+Block = tuple[list[int], list[list[Any]]]
+
+
+def read_grid(source: Source, blocks: Iterable[Block], delimiter: str | None = None) -> Iterator[Rows]:
+    """`delimiter` is what a text was cut at if it spilled over several cells; a sheet has none."""
+    grid: _Grid | None = None
+    held_lines: list[int] = []
+    held: list[list[Any]] = []
+    for lines, rows in map(_without_blank_rows, blocks):
+        if grid is None:
+            held_lines, held = lines, rows = held_lines + lines, held + rows
+            # On a pipe the header can arrive by itself.
+            if not rows or (len(rows) == 1 and source.options.header is not False):
+                continue
+            grid = _Grid(source, lines, rows, delimiter)
+            lines, rows = lines[grid.start :], rows[grid.start :]
+        yield grid.columns(lines, rows)
+    if grid is None and held:
+        grid = _Grid(source, held_lines, held, delimiter)
+        yield grid.columns(held_lines[grid.start :], held[grid.start :])
+
+
+def _without_blank_rows(block: Block) -> Block:
+    lines, rows = block
+    blank = {at for at, row in enumerate(rows) if not (row and str(row[0]).strip()) and not header.count_filled(row)}
+    if not blank:
+        return block
+    kept = [at for at in range(len(rows)) if at not in blank]
+    return [lines[at] for at in kept], [rows[at] for at in kept]
+
+
+class _Grid:
+    def __init__(self, source: Source, lines: list[int], rows: list[list[Any]], delimiter: str | None) -> None:
+        self._source, self._delimiter = source, delimiter
+        titles, has_header = header.locate(rows, source.options.header, source.wanted)
+        for line in lines[:titles]:
+            source.note("skipped title rows above the table", line)
+        self.start = titles + has_header
+        self._header = rows[titles] if has_header else None
+        body = rows[self.start :]
+        if self._header is None:
+            if source.options.header is None:
+                source.note("found no header, so columns are named column1, column2…; --header says there is one")
+            self._width = named = Counter(map(len, body)).most_common(1)[0][0]
+        else:
+            self._width = len(self._header)
+            named = max(at for at, cell in enumerate(self._header, 1) if cells.as_text(cell).strip())
+        # Columns after the last name are padding, unless they are well filled. A sheet cannot spill.
+        for at in range(named, self._width):
+            count = len(cells.filled([row[at] for row in body if at < len(row)]))
+            if count * 2 > len(body) or (count and delimiter is None):
+                named = at + 1
+        self._names = header.column_names(self._header or [], named)
+        self._ends_with_text = named < self._width and _wordiest(body[:200], named) == named - 1
+
+    def columns(self, lines: list[int], rows: list[list[Any]]) -> Rows:
+        width = len(self._names)
+        if set(map(len, rows)) != {width} or self._header in rows:
+            kept = [(line, row) for line, row in zip(lines, rows, strict=True) if self._fit(line, row)]
+            lines, rows = [line for line, _ in kept], [row for _, row in kept]
+        return Rows({name: list(map(itemgetter(at), rows)) for at, name in enumerate(self._names)}, lines)
+
+    def _fit(self, line: int, row: list[Any]) -> bool:
+        """Whether the row is a document. Mends a text that spilled into the padding."""
+        width, delimiter = len(self._names), self._delimiter or ""
+        if row == self._header and width > 1:
+            self._source.note("skipped repeats of the header", line)
+            return False
+        if len(row) == width or (len(row) > width and not header.count_filled(row[width:])):
+            return True
+        if width < len(row) <= self._width and self._ends_with_text:
+            last = max(at for at, cell in enumerate(row) if cell)
+            row[width - 1] = delimiter.join(row[width - 1 : last + 1])
+            self._source.note("joined text that had spilled into unnamed columns", line)
+            return True
+        advice = f"put quotes around a cell that holds {delimiter!r}" if len(row) > width else "add the missing ones"
+        reason = f"the row has {len(row)} cells and the table {width} columns; {advice}, or give --delimiter"
+        self._source.reject(line, reason, delimiter.join(map(cells.as_text, row)))
+        return False
+
+
+def _wordiest(rows: list[list[Any]], width: int) -> int:
+    return max(range(width), key=lambda at: cells.wordiness([row[at] for row in rows if at < len(row)]))

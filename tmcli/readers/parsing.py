@@ -1,0 +1,132 @@
+"""Runs document formats over their files, in order, on several processes once that pays."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from tmcli.readers import limits
+from tmcli.readers.layout import Place
+from tmcli.readers.options import ReadOptions
+from tmcli.readers.records import MalformedError, Record
+from tmcli.readers.registry import FORMATS
+from tmcli.readers.source import Source
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+_TASK_BYTES = 256 << 10
+_TASK_PIECES = 128
+# Starting workers takes about this long, so they start only when several times as much work is left.
+WORKER_START_SECONDS = 0.2
+
+
+class Piece(NamedTuple):
+    """A file, or one document's bytes from a file of many."""
+
+    format: str
+    data: bytes
+    file: str
+    line: int
+    place: Place
+    whole_file: bool
+
+
+Outcome = list[Record] | MalformedError
+
+
+def pieces(source: Source) -> Iterator[Piece]:
+    split = getattr(FORMATS[source.format].load(), "split", None)
+    try:
+        for line, data in split(source.stream) if split else [(1, source.read_whole())]:
+            yield Piece(source.format, data, source.name, line, source.place, whole_file=split is None)
+    except MalformedError as error:
+        source.reject(error.line, error.reason)
+
+
+class Parser:
+    """A context manager, which stops the workers if any were started."""
+
+    def __init__(self, options: ReadOptions, jobs: int, share_done: Callable[[], float]) -> None:
+        self._options, self._jobs, self._share_done = options, jobs, share_done
+        self._pool: ProcessPoolExecutor | None = None
+        self._seconds = 0.0
+
+    def __enter__(self) -> "Parser":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def parse(self, pieces: Iterable[Piece]) -> Iterator[list[tuple[Piece, Outcome]]]:
+        running: deque[tuple[list[Piece], Future[list[Outcome]]]] = deque()
+        for task in _tasks(pieces):
+            work = [(piece.format, piece.data) for piece in task]
+            if self._pool is None:
+                start = time.perf_counter()
+                outcomes = _parse_all(work, self._options)
+                self._seconds += time.perf_counter() - start
+                self._start_workers_if_worthwhile()
+                yield list(zip(task, outcomes, strict=True))
+                continue
+            running.append((task, self._pool.submit(_parse_all, work, self._options)))
+            if len(running) > 3 * self._jobs:
+                task, future = running.popleft()
+                yield list(zip(task, future.result(), strict=True))
+        for task, future in running:
+            yield list(zip(task, future.result(), strict=True))
+
+    def _start_workers_if_worthwhile(self) -> None:
+        done = max(self._share_done(), 1e-6)
+        left = self._seconds * (1 - done) / done
+        if self._jobs > 1 and self._seconds >= WORKER_START_SECONDS and left >= 3 * WORKER_START_SECONDS:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            # Forking a process that has threads can copy a held lock.
+            self._pool = ProcessPoolExecutor(self._jobs, get_context("spawn"), initializer=_follow_parent)
+
+
+def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    task: list[Piece] = []
+    size = 0
+    for piece in pieces:
+        task.append(piece)
+        size += len(piece.data)
+        if size >= _TASK_BYTES or len(task) >= _TASK_PIECES:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task
+
+
+def _parse_all(work: list[tuple[str, bytes]], options: ReadOptions) -> list[Outcome]:
+    return [_parse(format, data, options) for format, data in work]
+
+
+def _parse(format: str, data: bytes, options: ReadOptions) -> Outcome:
+    try:
+        records = list(FORMATS[format].load().parse(data, options))
+    except MalformedError as error:
+        return error
+    if any(len(record.text) > limits.DOCUMENT_BYTES for record in records):
+        return MalformedError(limits.TOO_LONG)
+    return records
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+    import multiprocessing
+    import signal
+    import threading
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        if parent is not None:
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

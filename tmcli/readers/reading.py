@@ -1,0 +1,129 @@
+"""The way in: paths and options to batches of documents."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+
+from tmcli.errors import InputError
+from tmcli.readers import batches, roles
+from tmcli.readers.checks import checked
+from tmcli.readers.collecting import FOLDER, Collector
+from tmcli.readers.documents import Choices, Documents, Rejected
+from tmcli.readers.fields import FieldReader, blank_documents
+from tmcli.readers.opening import Opener
+from tmcli.readers.options import ReadOptions
+from tmcli.readers.parsing import Parser, pieces
+from tmcli.readers.records import MalformedError
+from tmcli.readers.registry import FORMATS
+from tmcli.readers.source import Account, Source
+
+_Batches = Iterator[tuple[Documents, bool]]
+
+
+class Reading:
+    """One pass over some files. Iterate it once; its attributes fill in on the way.
+
+    `like` holds the columns chosen for an earlier input, which are preferred where no flag is given. Inputs can
+    differ, so a field may be None in one batch and present in the next.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[str],
+        options: ReadOptions,
+        *,
+        like: Choices | None = None,
+        need_text: bool = True,
+        jobs: int = 1,
+    ) -> None:
+        self._options = options = checked(options)
+        self._like, self._need_text, self._jobs = like, need_text, jobs
+        self._account = Account(options.skip_bad)
+        self._choices: Choices | None = None
+        wanted = frozenset(name for given in (options, like) if given for name in _column_names(given))
+        by_folder = like is not None and like.label == (FOLDER,)
+        self._opener = Opener(paths, options, self._account, wanted, by_folder)
+
+    @property
+    def choices(self) -> Choices:
+        """How the first input was read; a role that it lacks is taken from the first input that has it."""
+        return self._choices or Choices(self._options.format or "lines", None, ())
+
+    @property
+    def rejected(self) -> list[Rejected]:
+        return self._account.rejected
+
+    @property
+    def notes(self) -> list[str]:
+        return self._account.notes()
+
+    @property
+    def bytes_read(self) -> int:
+        return self._opener.bytes_read
+
+    @property
+    def bytes_total(self) -> int | None:
+        return self._opener.bytes_total
+
+    def __iter__(self) -> Iterator[Documents]:
+        for batch in batches.gathered(self._batches()):
+            self._opener.update_progress()
+            yield batch
+        self._opener.update_progress()
+
+    def _batches(self) -> _Batches:
+        collector = Collector(self._options, self._account, self._like)
+        any_table = False
+        with Parser(self._options, self._jobs, self._opener.share_done) as parser:
+            for is_table, sources in groupby(self._opener, key=lambda source: FORMATS[source.format].table):
+                if is_table:
+                    any_table = True
+                    yield from chain.from_iterable(map(self._table, sources))
+                else:
+                    yield from self._documents(sources, parser, collector)
+        if self._choices and not any_table:
+            collector.check_flags()
+
+    def _documents(self, sources: Iterable[Source], parser: Parser, collector: Collector) -> _Batches:
+        for parsed in parser.parse(chain.from_iterable(map(pieces, sources))):
+            if collected := collector.collect(parsed):
+                self._remember(collected[1])
+                yield collected[0], False
+
+    def _table(self, source: Source) -> _Batches:
+        fields = FieldReader(self._options, self._account, dates_optional=self._like is not None)
+        choices: Choices | None = None
+        seen: set[str] = set()
+        try:
+            for rows in FORMATS[source.format].load().read(source):
+                if not rows.line:
+                    continue
+                if choices is None:
+                    choices = roles.choose(source, rows, self._like or self._choices, self._need_text)
+                elif not seen.issuperset(rows.columns):  # A JSON key can first appear on any line.
+                    choices = roles.extend(choices, source, rows, seen)
+                seen.update(rows.columns)
+                documents = fields.fill(blank_documents(source.name, rows), choices)
+                count, place = len(documents.line), source.place
+                reported = replace(choices, encoding=source.encoding)
+                if place.label and not (choices.label or choices.target or self._options.label == (roles.NONE,)):
+                    documents.labels = [(place.label,)] * count
+                    reported = replace(reported, label=(FOLDER,))
+                if place.part and not choices.part:
+                    documents.part = [place.part] * count
+                self._remember(reported)
+                yield documents, source.live
+        except MalformedError as error:
+            raise InputError(f"{source.name}: {error.reason}") from None
+
+    def _remember(self, new: Choices) -> None:
+        old = self._choices or new
+        merged = {role: value or getattr(new, role) for role, value in vars(old).items()}
+        # A file is taken for UTF-8 until its first letter outside ASCII shows otherwise.
+        if old.encoding == "utf-8" and new.encoding and FORMATS[new.format].table:
+            merged["encoding"] = new.encoding
+        self._choices = Choices(**merged)
+
+
+def _column_names(given: ReadOptions | Choices) -> Iterator[str]:
+    return (name for name in (*given.text, *given.label, given.target, given.id, given.date) if name and name != "none")
