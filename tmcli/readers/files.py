@@ -10,6 +10,9 @@ from tmcli.errors import InputError
 STDIN = "-"
 _PROJECT_MARK = "tmproject.json"
 _JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__"})
+_MAIL_SERVER_FILES = frozenset(
+    {"maildirfolder", "maildirsize", "dovecot-uidlist", "dovecot-uidvalidity", "dovecot-keywords", "courierimapuiddb"}
+)
 _BEIR_CORPUS = frozenset({"corpus.jsonl", "corpus.jsonl.gz"})
 _BEIR_QUERIES = frozenset({"queries.jsonl", "queries.jsonl.gz"})
 
@@ -49,7 +52,7 @@ def _expand(path: str) -> list[str]:
 
 def is_junk(name: str) -> bool:
     """Whether a file or folder is hidden, or left behind by a file manager or an editor."""
-    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _JUNK
+    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _JUNK | _MAIL_SERVER_FILES
 
 
 def beir_corpus(names: Iterable[str]) -> str | None:

@@ -17,8 +17,9 @@ PARTS = {
 }
 _MAILDIR = frozenset({"cur", "new", "tmp"})
 # Maildir names begin with the time of delivery; this tells its `new` from a class of that name.
-_MAILDIR_FILE = re.compile(r"\d{9,}\.")
+MAILDIR_FILE = re.compile(r"\d{9,}\.")
 _NO_CLASS = frozenset({"unsup", "unlabeled", "unlabelled"})
+_REUTERS_FILE = re.compile(r"reut2-\d+\.sgm(\.gz)?")
 _ABOUT = re.compile(r"(?i)(readme|license|licence|copying)(\.\w+)?")
 
 
@@ -33,6 +34,8 @@ class Place(NamedTuple):
 def describing_files(paths: Sequence[tuple[str, ...]]) -> set[tuple[str, ...]]:
     """The read-me and licence files at the top of a collection, which are about it and not in it."""
     top = min(map(len, paths), default=0)
+    if any(_REUTERS_FILE.fullmatch(path[-1]) for path in paths if len(path) == top):  # It ships with lists of topics.
+        return {path for path in paths if len(path) == top and not _REUTERS_FILE.fullmatch(path[-1])}
     about = {path for path in paths if len(path) == top and _ABOUT.fullmatch(path[-1])}
     # In a flat folder of Markdown files, README.md is one of them.
     kinds = {_suffix(path) for path in paths if len(path) == top and path not in about}
@@ -70,7 +73,7 @@ def _class_folders(paths: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
     maildirs = {
         path[:-2]
         for path in paths
-        if len(path) > 1 and path[-2] in _MAILDIR and (path[-2] == "cur" or _MAILDIR_FILE.match(path[-1]))
+        if len(path) > 1 and path[-2] in _MAILDIR and (path[-2] == "cur" or MAILDIR_FILE.match(path[-1]))
     }
     return [
         path[:-2] if path[:-2] in maildirs and path[-2:-1] and path[-2] in _MAILDIR else path[:-1] for path in paths

@@ -37,10 +37,12 @@ Outcome = list[Record] | MalformedError
 
 
 def pieces(source: Source) -> Iterator[Piece]:
-    split = getattr(FORMATS[source.format].load(), "split", None)
+    module = FORMATS[source.format].load()
+    split = getattr(module, "split", None)
+    whole_file = split is None or (hasattr(module, "is_whole") and module.is_whole(source.name, source.stream.peek(1)))
     try:
         for line, data in split(source.stream) if split else [(1, source.read_whole())]:
-            yield Piece(source.format, data, source.name, line, source.place, whole_file=split is None)
+            yield Piece(source.format, data, source.name, line, source.place, whole_file)
     except MalformedError as error:
         source.reject(error.line, error.reason)
 

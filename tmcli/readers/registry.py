@@ -5,7 +5,8 @@ A table format defines `read(source: Source) -> Iterator[Rows]`; its columns are
 A document format defines `parse(data: bytes, options: ReadOptions) -> Iterable[Record]`, a pure function that may run
 in another process, and raises `MalformedError`. It gets the whole file, unless the module also defines
 `split(stream: BinaryIO) -> Iterable[tuple[int, bytes]]`, which cuts a file of many documents into pieces, each
-with the number of its first line.
+with the number of its first line. Such a module may define `is_whole(name: str, head: bytes) -> bool` for the files
+that hold just one document, whose path is then its id.
 """
 
 import re

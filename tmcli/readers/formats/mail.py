@@ -1,5 +1,6 @@
 """Mail: one message as in .eml and Maildir, or many as in mbox."""
 
+import os
 import re
 from collections.abc import Iterator
 from email import message_from_bytes
@@ -9,6 +10,7 @@ from typing import Any, BinaryIO
 from tmcli.readers import limits
 from tmcli.readers.formats._mail_body import TOO_DEEP, Body
 from tmcli.readers.formats._mail_headers import decoded_headers, sent_at, threads
+from tmcli.readers.layout import MAILDIR_FILE
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.records import MalformedError, Record
 from tmcli.text.cleanup import strip_replies_and_footers
@@ -36,6 +38,11 @@ class _BoundedPolicy(Compat32):
 
 
 _POLICY = _BoundedPolicy()
+
+
+def is_whole(name: str, head: bytes) -> bool:
+    """Whether the path identifies the mail. An mbox grows, and a Maildir renames a mail once it has been read."""
+    return not (head.removeprefix(_BOM).lstrip().startswith(b"From ") or MAILDIR_FILE.match(os.path.basename(name)))
 
 
 def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
