@@ -8,7 +8,7 @@ from tmcli.readers import batches, labels
 from tmcli.readers.cells import Faults, as_text, as_texts, quoted
 from tmcli.readers.dates import DateParser
 from tmcli.readers.documents import Choices, Documents
-from tmcli.readers.layout import PARTS
+from tmcli.readers.names import PARTS
 from tmcli.readers.numbers import NumberParser
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.records import Rows

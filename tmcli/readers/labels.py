@@ -12,10 +12,10 @@ _ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d+)""")
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_ITEM.pattern})(?:\s*,\s*|\s+|(?=\])))*\]")
 
 
-def holds_lists(cells: Sequence[Any]) -> bool:
-    if any(isinstance(cell, list) for cell in cells):
+def holds_lists(cells: list[Any]) -> bool:
+    if list in set(map(type, cells)):
         return True
-    values = filled(cells)
+    values = filled(list(set(as_texts(cells))))
     return bool(values) and all(map(_PRINTED_LIST.fullmatch, values))
 
 

@@ -4,17 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-PARTS = {
-    "train": "train",
-    "training": "train",
-    "test": "test",
-    "testing": "test",
-    "validation": "validation",
-    "valid": "validation",
-    "val": "validation",
-    "dev": "validation",
-    "development": "validation",
-}
+from tmcli.readers.names import PARTS
+
 _MAILDIR = frozenset({"cur", "new", "tmp"})
 # Maildir names begin with the time of delivery; this tells its `new` from a class of that name.
 MAILDIR_FILE = re.compile(r"\d{9,}\.")

@@ -30,6 +30,18 @@ DATE = _listed(
     "posted posted_at sent sent_at received review_date datum fecha"
 )
 PART = _listed("split part set subset partition")
+# What folders, files and cells call the parts of a split.
+PARTS = {
+    "train": "train",
+    "training": "train",
+    "test": "test",
+    "testing": "test",
+    "validation": "validation",
+    "valid": "validation",
+    "val": "validation",
+    "dev": "validation",
+    "development": "validation",
+}
 
 
 def key(name: str) -> str:

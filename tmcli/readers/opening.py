@@ -89,7 +89,7 @@ class Opener:
             with unpacking.seekable(stream) as copy:
                 size = copy.seek(0, os.SEEK_END)
                 copy.seek(0)
-                yield from self._unpack(name, io.BufferedReader(copy), size, place, named=True)  # type: ignore[type-var]
+                yield from self._unpack(name, io.BufferedReader(copy), size, place, named=True)  # type: ignore[arg-type]
 
     def _unpack(self, name: str, file: io.BufferedReader, size: int, place: Place, named: bool) -> Iterator[Source]:
         allowance = Allowance(name, size)

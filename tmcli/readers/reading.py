@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 
-from tmcli.errors import InputError
 from tmcli.readers import batches, roles
 from tmcli.readers.checks import checked
 from tmcli.readers.collecting import FOLDER, Collector
@@ -13,7 +12,7 @@ from tmcli.readers.fields import FieldReader, blank_documents
 from tmcli.readers.opening import Opener
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.parsing import Parser, pieces
-from tmcli.readers.records import MalformedError
+from tmcli.readers.records import MalformedError, Rows
 from tmcli.readers.registry import FORMATS
 from tmcli.readers.source import Account, Source
 
@@ -102,6 +101,8 @@ class Reading:
                     choices = roles.choose(source, rows, self._like or self._choices, self._need_text)
                 elif not seen.issuperset(rows.columns):  # A JSON key can first appear on any line.
                     choices = roles.extend(choices, source, rows, seen)
+                elif not choices.multi_label and _holds_list(rows, choices.label):
+                    choices = replace(choices, multi_label=True)
                 seen.update(rows.columns)
                 documents = fields.fill(blank_documents(source.name, rows), choices)
                 count, place = len(documents.line), source.place
@@ -114,7 +115,7 @@ class Reading:
                 self._remember(reported)
                 yield documents, source.live
         except MalformedError as error:
-            raise InputError(f"{source.name}: {error.reason}") from None
+            raise source.error(error.reason, error.line) from None
 
     def _remember(self, new: Choices) -> None:
         old = self._choices or new
@@ -125,5 +126,11 @@ class Reading:
         self._choices = Choices(**merged)
 
 
+def _holds_list(rows: Rows, columns: tuple[str, ...]) -> bool:
+    return any(list in set(map(type, rows.columns.get(name, ()))) for name in columns)
+
+
 def _column_names(given: ReadOptions | Choices) -> Iterator[str]:
-    return (name for name in (*given.text, *given.label, given.target, given.id, given.date) if name and name != "none")
+    return (
+        name for name in (*given.text, *given.label, given.target, given.id, given.date) if name and name != roles.NONE
+    )

@@ -9,7 +9,6 @@ from tmcli.errors import InputError
 from tmcli.readers import cells, labels, names
 from tmcli.readers.dates import holds_dates
 from tmcli.readers.documents import Choices
-from tmcli.readers.layout import PARTS
 from tmcli.readers.numbers import holds_measurements
 from tmcli.readers.records import Rows
 from tmcli.readers.source import Source
@@ -111,7 +110,7 @@ class _Chooser:
     def _part(self) -> list[str]:
         for name in names.matching(names.PART, self._free):
             values = {value.lower() for value in cells.filled(self._all[name])}
-            if values and values <= PARTS.keys():
+            if values and values <= names.PARTS.keys():
                 return [name]
         return []
 
@@ -177,7 +176,7 @@ class _Chooser:
         if len(choices.label) != 1:
             return replace(choices, multi_label=len(choices.label) > 1)
         name = choices.label[0]
-        if labels.holds_lists(self._sample[name]):
+        if labels.holds_lists(self._all[name]):
             return replace(choices, multi_label=True)
         separator = self._options.label_separator
         if separator is None:

@@ -20,7 +20,7 @@ class Account:
     skip_bad: bool
     rejected: list[Rejected] = field(default_factory=list)
     _counts: dict[str, int] = field(default_factory=dict)
-    _examples: dict[str, list[str]] = field(default_factory=dict)
+    _examples: dict[str, list[tuple[str, int | None]]] = field(default_factory=dict)
 
     def reject(self, file: str, line: int, reason: str, record: str = "") -> None:
         """Stop at a malformed record, or set it aside if the user asked for that."""
@@ -28,17 +28,22 @@ class Account:
             raise InputError(f"{file}, line {line}: {reason} (--skip-bad sets such records aside)")
         self.rejected.append(Rejected(file, line, reason, record))
 
-    def note(self, what: str, where: str) -> None:
+    def note(self, what: str, file: str, line: int | None = None) -> None:
         """Count one case of something; however many there are, they make one note."""
         self._counts[what] = self._counts.get(what, 0) + 1
         if self._counts[what] <= _EXAMPLES:
-            self._examples.setdefault(what, []).append(where)
+            self._examples.setdefault(what, []).append((file, line))
 
     def notes(self) -> list[str]:
-        return [
-            f"{what} ({'; '.join(self._examples[what])}{f'; {count:,} in all' if count > _EXAMPLES else ''})"
-            for what, count in self._counts.items()
-        ]
+        return [f"{what} ({self._where(what)})" for what in self._counts]
+
+    def _where(self, what: str) -> str:
+        places, previous = [], None
+        for file, line in self._examples[what]:
+            places.append(file if line is None else f"line {line}" if file == previous else f"{file}, line {line}")
+            previous = file
+        count = self._counts[what]
+        return ", ".join(places) + (f"; {count:,} in all" if count > _EXAMPLES else "")
 
 
 @dataclass
@@ -62,7 +67,7 @@ class Source:
         self.account.reject(self.name, line, reason, record)
 
     def note(self, what: str, line: int | None = None) -> None:
-        self.account.note(what, self.name if line is None else f"{self.name}, line {line}")
+        self.account.note(what, self.name, line)
 
     def error(self, reason: str, line: int | None = None) -> InputError:
         """The error for a fault of the whole file, which no skipping of records mends."""

@@ -76,7 +76,7 @@ def decompressed(name: str, stream: io.BufferedReader, allowance: Allowance) -> 
     if head.startswith(b"\x1f"):
         from isal import igzip
 
-        return guarded(name, igzip.IGzipFile(fileobj=stream, mode="rb"), allowance)
+        return guarded(name, igzip.IGzipFile(fileobj=stream, mode="rb"), allowance)  # type: ignore[no-untyped-call]
     import bz2
     import lzma
 
