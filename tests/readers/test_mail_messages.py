@@ -111,7 +111,7 @@ def test_an_unreadable_date_falls_back_on_the_server():
     assert read(b"Date: soon\n\nHi").date is None
 
 
-@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
 def test_mbox(newline):
     first = ENVELOPE + b"Subject: a\n\n>From here\n\nFrom 9:30 on\nwe are open.\n\n"
     records = read_all((first + ENVELOPE + b"Subject: b\n\nTwo\n").replace(b"\n", newline))
@@ -127,10 +127,10 @@ def test_deep_nesting_is_refused(depth):
         read(b"Content-Type: message/rfc822\n\n" * depth + b"\nHi")
 
 
-@pytest.mark.parametrize("parameters", [b'a="' + b";" * 60_000, b"boundary*=u\0''a"], ids=["long", "null"])
-def test_a_damaged_content_type(parameters):
+def test_a_damaged_content_type():
+    assert read(b'Content-Type: text/plain; a="' + b";" * 600_000 + b"\n\nHi").text == "Hi"
     with pytest.raises(MalformedError, match="Content-Type"):
-        read(b"Content-Type: multipart/mixed; " + parameters + b"\n\nHi")
+        read(b"Content-Type: multipart/mixed; boundary*=u\0''a\n\nHi")
 
 
 def test_text_without_headers_is_no_mail():

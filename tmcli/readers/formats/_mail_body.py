@@ -68,7 +68,7 @@ class Body:
             text = Page(markup).whole_text()
         else:
             text, encoding = decode_declared(data, charset)
-            text = text.replace("\r\n", "\n")
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
             if str(part.get_param("delsp", "")).lower() == "yes":  # RFC 3676: such lines break within words.
                 text = re.sub(r"(?<!^--) \n(?!>)", "", text, flags=re.MULTILINE)
         self.encoding = self.encoding or encoding

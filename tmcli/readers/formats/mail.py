@@ -20,10 +20,10 @@ _COLUMNS = ("subject", "from", "to", "cc", "reply-to", "date", "message-id", "in
 _OPTIONAL_COLUMNS = ("newsgroups", "keywords", "x-gmail-labels", "x-folder")
 _FORWARD_SUBJECT = re.compile(r"(?:\[[^\]]{1,40}\] ?)?\[?(?:fwd?|wg|tr|rv):", re.IGNORECASE)
 _BOM = b"\xef\xbb\xbf"
-_ENVELOPE = re.compile(rb"From .{0,300}\d\d?:\d\d.{0,40}\r?\n")
+_ENVELOPE = re.compile(rb"From .{0,300}\d\d?:\d\d.{0,40}[\r\n]")
 _HEADER = re.compile(rb"[!-9;-~]+:")
-_ESCAPED_FROM = re.compile(rb"\n>(>*From )")
-_LONGEST_CONTENT_HEADER = 8192
+_ESCAPED_FROM = re.compile(rb"([\r\n])>(>*From )")
+_LONGEST_CONTENT_HEADER = 2000
 
 
 class _BoundedPolicy(Compat32):
@@ -31,10 +31,9 @@ class _BoundedPolicy(Compat32):
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
-        # Their parameters are parsed in quadratic time.
-        if len(value) > _LONGEST_CONTENT_HEADER and name.lower() in ("content-type", "content-disposition"):
-            raise MalformedError(f"the {name} header is over the limit of {_LONGEST_CONTENT_HEADER} characters")
-        return name, value
+        # The parameters of these are parsed in quadratic time, and those that matter come first.
+        is_parsed = name.lower() in ("content-type", "content-disposition")
+        return name, value[:_LONGEST_CONTENT_HEADER] if is_parsed else value
 
 
 _POLICY = _BoundedPolicy()
@@ -52,7 +51,7 @@ def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
     """
     lines: list[bytes] = []
     first_line, size, is_mbox = 1, 0, False
-    for line in iter(lambda: stream.readline(limits.DOCUMENT_BYTES + 1), b""):
+    for line in _lines(stream):
         if not lines:
             line = line.removeprefix(_BOM)
             if not line.strip():
@@ -72,7 +71,7 @@ def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
 
 def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
     if data.startswith(b"From "):
-        data = _ESCAPED_FROM.sub(rb"\n\1", data)
+        data = _ESCAPED_FROM.sub(rb"\1\2", data)
     body = Body(options.encoding)
     try:
         message = message_from_bytes(data, policy=_POLICY)
@@ -95,6 +94,12 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
     columns["attachments"] = body.attachments
     text = "\n\n".join(filter(None, [headers.get("subject"), *texts]))
     yield Record(text, date=sent_at(headers), threads=threads(headers), columns=columns, encoding=body.encoding)
+
+
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Old Macintosh mailboxes end their lines in a carriage return alone."""
+    while block := stream.read(limits.BLOCK_BYTES) + stream.readline(limits.DOCUMENT_BYTES):
+        yield from block.splitlines(keepends=True)
 
 
 def _starts_message(line: bytes, following: bytes) -> bool:
