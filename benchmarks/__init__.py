@@ -1,0 +1,1 @@
+"""tmcli and its peers, timed side by side as whole processes. Run with `python -m benchmarks`."""

@@ -1,0 +1,1 @@
+"""The programs that tmcli is measured against."""

@@ -1,0 +1,15 @@
+"""The registry of suites.
+
+A suite is a module with `CORPORA`, the names of the corpora it runs on, and `plan(corpus, scratch) -> Race`.
+The folder `scratch` lasts for the whole race, for prepared inputs and shared projects.
+"""
+
+from benchmarks.suites import accuracy, pipeline, predict, reading, startup
+
+SUITES = {
+    "pipeline": pipeline,
+    "startup": startup,
+    "reading": reading,
+    "accuracy": accuracy,
+    "predict": predict,
+}
