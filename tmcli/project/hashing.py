@@ -1,0 +1,25 @@
+"""Content hashes. They detect change and damage; they are not meant to resist forgery."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+Hasher = xxhash.xxh3_128
+
+
+def hash_bytes(data: Any) -> str:
+    return Hasher(data).hexdigest()
+
+
+def hash_json(value: Any) -> str:
+    return hash_bytes(json.dumps(value, sort_keys=True).encode())
+
+
+def hash_file(path: Path) -> str:
+    hasher = Hasher()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 18):
+            hasher.update(block)
+    return hasher.hexdigest()

@@ -1,0 +1,41 @@
+"""Names for artifacts: `NAME` is the current version, and `NAME@3` a fixed one."""
+
+import re
+from dataclasses import dataclass
+
+from tmcli.errors import InputError
+
+DEFAULT = "default"
+_NAME = re.compile(r"\w([\w.+-]{0,98}[\w+-])?")
+
+
+def checked_name(name: str) -> str:
+    """A name that is safe as one folder's name on every system."""
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{name!r} cannot name an artifact: use up to 100 letters, digits and . _ + - between them")
+    return name
+
+
+@dataclass(frozen=True)
+class Ref:
+    kind: str
+    name: str = DEFAULT
+    version: int | None = None
+
+    def __post_init__(self) -> None:
+        checked_name(self.kind)
+        checked_name(self.name)
+
+    @classmethod
+    def parse(cls, kind: str, text: str) -> "Ref":
+        name, at, version = text.partition("@")
+        if at and not version.isdecimal():
+            raise InputError(f"{text!r} names no {kind}: write NAME, or NAME@3 for a version")
+        return cls(kind, name, int(version) if at else None)
+
+    @property
+    def short(self) -> str:
+        return self.name if self.version is None else f"{self.name}@{self.version}"
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.short}"

@@ -1,0 +1,57 @@
+"""Pickles of built-in types only. Loading one cannot run code, and no library upgrade can break it."""
+
+import io
+import pickle
+from typing import IO, Any, NoReturn
+
+import numpy as np
+
+_ARRAY = "__array__"
+_SCALARS = (str, int, float, bool, type(None))
+
+
+def dump(value: Any, file: IO[bytes]) -> None:
+    pickler = pickle.Pickler(file, protocol=5)
+    pickler.fast = True  # Without the memo, equal values give equal bytes.
+    pickler.dump(_plain(value))
+
+
+def loads(data: Any) -> Any:
+    """Raises ValueError where the data is not such a pickle."""
+    try:
+        return _restored(_Unpickler(io.BytesIO(data)).load())
+    except Exception as error:  # The pickle module documents no fixed set of errors.
+        raise ValueError(str(error) or type(error).__name__) from None
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(f"it names the Python object {module}.{name}, and only plain data is loaded")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        content = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data.toreadonly()
+        return {_ARRAY: value.dtype.str, "shape": list(value.shape), "bytes": pickle.PickleBuffer(content)}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(value) if set(map(type, value)) <= {str} else [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    if type(value) not in _SCALARS:
+        raise TypeError(f"a {type(value).__name__} is not plain data")
+    return value
+
+
+def _restored(value: Any) -> Any:
+    if isinstance(value, list):
+        return value if set(map(type, value)) <= {str} else [_restored(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if _ARRAY not in value:
+        return {key: _restored(item) for key, item in value.items()}
+    dtype = np.dtype(value[_ARRAY])
+    if dtype.kind not in "biuf":
+        raise ValueError(f"it holds an array of {dtype}, not of numbers")
+    return np.frombuffer(value["bytes"], dtype).reshape(value["shape"])

@@ -1,0 +1,218 @@
+"""A compressed sparse row matrix with the few operations that the default path needs, so that it can skip SciPy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of
+from tmcli.kernels import kernel
+
+
+@dataclass(frozen=True)
+class Csr:
+    """Row `i` holds `data[indptr[i]:indptr[i + 1]]` in the columns `indices[...]`, in any order."""
+
+    indptr: Longs
+    indices: Ints
+    data: Floats
+    width: int
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    @classmethod
+    def of(cls, indptr: Array, indices: Array, data: Array, width: int) -> "Csr":
+        return cls(np.asarray(indptr, np.int64), np.asarray(indices, np.int32), np.asarray(data, np.float32), width)
+
+    @classmethod
+    def from_dense(cls, values: Array) -> "Csr":
+        rows, columns = np.nonzero(values)
+        return cls.of(offsets_of(np.count_nonzero(values, axis=1)), columns, values[rows, columns], values.shape[1])
+
+    def to_scipy(self) -> Any:
+        from scipy import sparse
+
+        # Given the raw arrays, SciPy picks the narrowest index type, and sorting does not touch ours.
+        matrix = sparse.csr_matrix((self.data, self.indices, self.indptr), (len(self), self.width), copy=True)
+        matrix.eliminate_zeros()
+        matrix.sort_indices()
+        return matrix
+
+    def with_data(self, data: Floats) -> "Csr":
+        return Csr(self.indptr, self.indices, data, self.width)
+
+    def take(self, rows: Array) -> "Csr":
+        return assemble([([self], rows)])
+
+    def keep_columns(self, columns: Array) -> "Csr":
+        """The given columns, renumbered in that order."""
+        renumbered = np.full(self.width, -1, np.int32)
+        renumbered[columns] = np.arange(len(columns))
+        indices = renumbered[self.indices]
+        kept = indices >= 0
+        return Csr(offsets_of(kept)[self.indptr], indices[kept], self.data[kept], len(columns))
+
+    def row_counts(self, rows: Array | None = None) -> Ints:
+        """For each column, the number of rows (among `rows`) that have an entry in it."""
+        rows = np.arange(len(self)) if rows is None else np.ascontiguousarray(rows, np.int64)
+        counts = np.zeros(self.width, np.int32)
+        _count_entries(self.indptr, self.indices, rows, len(rows), counts)
+        return counts
+
+    def dot(self, dense: Floats) -> Floats:
+        """The product with a matrix of `width` rows."""
+        if len(dense) != self.width:
+            raise ValueError(f"{self.width} columns cannot meet {len(dense)} rows")
+        product = np.zeros((len(self), dense.shape[1]), np.float32)
+        _multiply(self.indptr, self.indices, self.data, len(self), dense, dense.shape[1], product)
+        return product
+
+    def sum_rows(self, rows: Array, offsets: Longs, *, presence: bool = False) -> "Csr":
+        """Row `g` sums the rows `rows[offsets[g]:offsets[g + 1]]`; with `presence`, each entry counts as 1."""
+        rows = np.ascontiguousarray(rows, np.int64)
+        groups = len(offsets) - 1
+        room = min(int((self.indptr[rows + 1] - self.indptr[rows]).sum()), groups * self.width) + 1
+        indptr, indices, data = np.zeros(groups + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+        sums = np.zeros(self.width, np.float32)
+        _sum_rows(self.indptr, self.indices, self.data, presence, rows, offsets, groups, sums, indptr, indices, data)
+        return Csr(indptr, indices[: indptr[-1]], data[: indptr[-1]], self.width)
+
+    def transposed(self) -> "Csr":
+        indptr = offsets_of(self.row_counts())
+        indices, data = np.empty_like(self.indices), np.empty_like(self.data)
+        _transpose(self.indptr, self.indices, self.data, len(self), indptr.copy(), indices, data)
+        return Csr(indptr, indices, data, len(self))
+
+
+def assemble(pieces: Sequence[tuple[Sequence[Csr], Array]]) -> Csr:
+    """Stack pieces from top to bottom. A piece is some matrices that stand side by side, and the rows to take."""
+    widths = offsets_of([block.width for block in pieces[0][0]])
+    lengths = [sum(np.diff(block.indptr)[rows] for block in blocks) for blocks, rows in pieces]
+    indptr = offsets_of(np.concatenate(lengths))
+    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+    first = 0
+    for blocks, rows in pieces:
+        cursors = indptr[first : first + len(rows)].copy()
+        taken = np.ascontiguousarray(rows, np.int64)
+        for block, shift in zip(blocks, widths.tolist(), strict=False):
+            _copy_rows(block.indptr, block.indices, block.data, taken, len(taken), shift, cursors, indices, data)
+        first += len(rows)
+    return Csr(indptr, indices, data, int(widths[-1]))
+
+
+def side_by_side(blocks: Sequence[Csr]) -> Csr:
+    return blocks[0] if len(blocks) == 1 else assemble([(blocks, np.arange(len(blocks[0])))])
+
+
+def top_to_bottom(matrices: Sequence[Csr]) -> Csr:
+    return matrices[0] if len(matrices) == 1 else assemble([([matrix], np.arange(len(matrix))) for matrix in matrices])
+
+
+def count_ids(layers: Sequence[Ints], widths: Sequence[int], offsets: Longs) -> Csr:
+    """Count the ids in each run of some parallel sequences, whose columns stand side by side.
+
+    An id that is negative, or beyond its layer's width, is not counted.
+    """
+    runs, width = len(offsets) - 1, sum(widths)
+    room = len(layers) * int(offsets[-1]) + 1
+    indptr, indices, data = np.zeros(runs + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+    stacked = layers[0] if len(layers) == 1 else np.concatenate(layers)
+    counts = np.zeros(width + 1, np.int32)
+    _count_ids(stacked, offsets_of(widths), len(layers), offsets, runs, counts, indptr, indices, data)
+    return Csr(indptr, indices[: indptr[-1]], data[: indptr[-1]], width)
+
+
+@kernel
+def _count_ids(
+    ids: Ints, bases: Longs, layers: int, offsets: Longs, runs: int, counts: Ints, indptr: Longs, indices: Ints,
+    data: Floats,
+) -> None:  # fmt: skip
+    # Uncounted ids go to a spare column that is never new, which keeps the inner loop free of branches.
+    spare, total, size = bases[layers], offsets[runs], 0
+    for run in range(runs):
+        counts[spare] = 1
+        for layer in range(layers):
+            base, width = bases[layer], bases[layer + 1] - bases[layer]
+            for at in range(layer * total + offsets[run], layer * total + offsets[run + 1]):
+                column = base + ids[at] if (ids[at] >= 0) & (ids[at] < width) else spare
+                before = counts[column]
+                counts[column] = before + 1
+                indices[size] = column
+                size += before == 0
+        for at in range(indptr[run], size):
+            data[at] = counts[indices[at]]
+            counts[indices[at]] = 0
+        indptr[run + 1] = size
+
+
+@kernel
+def _count_entries(indptr: Longs, indices: Ints, rows: Longs, count: int, counts: Ints) -> None:
+    for taken in range(count):
+        for at in range(indptr[rows[taken]], indptr[rows[taken] + 1]):
+            counts[indices[at]] += 1
+
+
+@kernel
+def _copy_rows(
+    indptr: Longs, indices: Ints, data: Floats, rows: Longs, count: int, shift: int, cursors: Longs, to_indices: Ints,
+    to_data: Floats,
+) -> None:  # fmt: skip
+    for taken in range(count):
+        start, to = indptr[rows[taken]], cursors[taken]
+        length = indptr[rows[taken] + 1] - start
+        for at in range(length):
+            to_indices[to + at] = indices[start + at] + shift
+        for at in range(length):
+            to_data[to + at] = data[start + at]
+        cursors[taken] = to + length
+
+
+@kernel
+def _multiply(
+    indptr: Longs, indices: Ints, data: Floats, rows: int, dense: Floats, outputs: int, product: Floats
+) -> None:
+    for row in range(rows):
+        if outputs == 1:
+            total = np.float32(0)
+            for at in range(indptr[row], indptr[row + 1]):
+                total += data[at] * dense[indices[at]]
+            product[row] = total
+            continue
+        for at in range(indptr[row], indptr[row + 1]):
+            value, source = data[at], indices[at] * outputs
+            for output in range(outputs):
+                product[row * outputs + output] += value * dense[source + output]
+
+
+@kernel
+def _sum_rows(
+    indptr: Longs, indices: Ints, data: Floats, presence: bool, rows: Longs, offsets: Longs, groups: int,
+    sums: Floats, to_indptr: Longs, to_indices: Ints, to_data: Floats,
+) -> None:  # fmt: skip
+    size = 0
+    for group in range(groups):
+        for taken in range(offsets[group], offsets[group + 1]):
+            for at in range(indptr[rows[taken]], indptr[rows[taken] + 1]):
+                before = sums[indices[at]]
+                after = before + (np.float32(1) if presence else data[at])
+                # A sum of zero would look like a column not met yet.
+                sums[indices[at]] = after if after != 0 else np.float32(1e-30)
+                to_indices[size] = indices[at]
+                size += before == 0
+        for at in range(to_indptr[group], size):
+            to_data[at] = sums[to_indices[at]]
+            sums[to_indices[at]] = 0
+        to_indptr[group + 1] = size
+
+
+@kernel
+def _transpose(
+    indptr: Longs, indices: Ints, data: Floats, rows: int, cursors: Longs, to_indices: Ints, to_data: Floats
+) -> None:
+    for row in range(rows):
+        for at in range(indptr[row], indptr[row + 1]):
+            to = cursors[indices[at]]
+            to_indices[to], to_data[to] = row, data[at]
+            cursors[indices[at]] = to + 1

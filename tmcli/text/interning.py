@@ -1,0 +1,100 @@
+"""Gives equal stretches of bytes the same number, in order of first appearance."""
+
+import numpy as np
+
+from tmcli.arrays import Bytes, Ints, Longs
+from tmcli.kernels import kernel
+from tmcli.text.spans import Spans
+
+_MIXER = -0x61C8864680B583EB  # 2**64 divided by the golden ratio
+
+
+def intern(spans: Spans) -> tuple[Ints, bytes]:
+    """Each span's number, and the distinct spans as lines."""
+    count = len(spans.bounds)
+    ids = np.empty(count, np.int32)
+    bits = min(count.bit_length() + 1, 17)
+    while True:
+        room = 3 << bits >> 2
+        firsts = np.empty(room + 1, np.int32)
+        distinct = _intern(spans.data, spans.bounds, count, np.zeros(2 << bits, np.int64), bits, room, ids, firsts)
+        if distinct <= room:
+            break
+        bits += 2
+    bounds = spans.bounds[firsts[:distinct]]
+    lines = np.empty(int((bounds[:, 1] - bounds[:, 0]).sum()) + distinct, np.uint8)
+    _copy_as_lines(spans.data, bounds, distinct, lines)
+    return ids, lines.tobytes()
+
+
+def intern_lines(lines: bytes) -> tuple[Ints, bytes]:
+    return intern(Spans.of_lines(lines))
+
+
+def intern_strings(strings: list[str]) -> tuple[Ints, list[str]]:
+    """As `intern`, for strings that hold no line feed."""
+    ids, lines = intern_lines("\n".join([*strings, ""]).encode())
+    return ids, split_lines(lines)
+
+
+def split_lines(lines: bytes) -> list[str]:
+    return lines.decode().split("\n")[:-1]
+
+
+def _seven_bytes(data: Bytes, at: int, end: int) -> int:
+    """Up to seven bytes and their count as one number. Compilers turn the loop into a single load."""
+    word = 0
+    for byte in range(8):
+        word |= int(np.int64(data[at + byte])) << 8 * byte
+    length = min(end - at, 7)
+    return word & ((1 << 8 * length) - 1) | (length + 1) << 56
+
+
+def _same(data: Bytes, start: int, end: int, other_start: int, other_end: int) -> bool:
+    if end - start != other_end - other_start:
+        return False
+    difference = 0
+    for at in range(0, end - start, 7):
+        difference |= _seven_bytes(data, start + at, end) ^ _seven_bytes(data, other_start + at, other_end)
+    return difference == 0
+
+
+@kernel
+def _intern(data: Bytes, bounds: Ints, count: int, slots: Longs, bits: int, room: int, ids: Ints, firsts: Ints) -> int:
+    """A slot is (key, id). A short span is its own key; a long one has a negative hash, and is compared in full."""
+    mask = (1 << bits) - 1
+    distinct = 0
+    for span in range(count):
+        start, end = bounds[2 * span], bounds[2 * span + 1]
+        key = _seven_bytes(data, start, end)
+        if end - start > 7:
+            for at in range(start + 7, end, 7):
+                key = (key ^ key >> 29) * _MIXER ^ _seven_bytes(data, at, end)
+            key |= -1 << 63
+        slot = (key ^ key >> 29) * _MIXER >> 64 - bits & mask
+        while slots[2 * slot] != 0:
+            if slots[2 * slot] == key:
+                if key > 0:
+                    break
+                first = firsts[slots[2 * slot + 1]]
+                if _same(data, start, end, bounds[2 * first], bounds[2 * first + 1]):
+                    break
+            slot = slot + 1 & mask
+        if slots[2 * slot] == 0:
+            slots[2 * slot], slots[2 * slot + 1], firsts[distinct] = key, distinct, span
+            distinct += 1
+            if distinct > room:
+                break
+        ids[span] = slots[2 * slot + 1]
+    return distinct
+
+
+@kernel
+def _copy_as_lines(data: Bytes, bounds: Ints, count: int, lines: Bytes) -> None:
+    written = 0
+    for span in range(count):
+        for at in range(bounds[2 * span], bounds[2 * span + 1]):
+            lines[written] = data[at]
+            written += 1
+        lines[written] = 10
+        written += 1

@@ -1,0 +1,185 @@
+"""Finds the tokens in UTF-8 text. docs/text.md gives the rules."""
+
+import numpy as np
+
+from tmcli.arrays import Bools, Bytes, Ints, Longs
+from tmcli.kernels import kernel
+from tmcli.text.characters import (
+    DIGIT,
+    EMOJI,
+    FLAG_HALF,
+    LETTER,
+    MARK,
+    PUNCTUATION,
+    ROLES,
+    SPACE,
+    UNKNOWN,
+    learn_roles,
+)
+from tmcli.text.spans import PackedTexts, Spans
+
+
+def _ascii_set(characters: str) -> Bools:
+    members = np.zeros(256, np.bool_)
+    members[list(characters.encode())] = True
+    return members
+
+
+_ALPHANUMERICS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+_PLAIN = _ascii_set(_ALPHANUMERICS)
+_IN_MAILBOX = _ascii_set(_ALPHANUMERICS + "._+-%")
+_IN_DOMAIN = _ascii_set(_ALPHANUMERICS + ".-")
+_IN_URL = _ascii_set(_ALPHANUMERICS + "-._~:/?#@!$&*+,;=%")
+_ENDS_URL = _ascii_set(_ALPHANUMERICS + "/=_-")
+_DOT, _COMMA, _COLON, _SLASH, _PLUS, _HASH, _AT, _AMPERSAND, _UNDERSCORE, _QUOTE, _W, _SPACE = b".,:/+#@&_'w "
+_CURLY_QUOTE, _ZERO_WIDTH_JOINER = 0x2019, 0x200D
+_LONGEST_MAILBOX = 64
+
+
+def scan(texts: PackedTexts) -> Spans:
+    size = int(texts.offsets[-1])
+    unknown = np.zeros(len(ROLES), np.bool_)
+    if _find_unknown(texts.data, size, ROLES, unknown):
+        learn_roles(np.flatnonzero(unknown).tolist())
+    bounds = np.empty((size, 2), np.int32)  # Only the pages that are written take memory.
+    offsets = np.zeros(len(texts) + 1, np.int64)
+    _scan(texts.data, texts.offsets, len(texts), ROLES, bounds, offsets)
+    return Spans(texts.data, bounds[: offsets[-1]], offsets)
+
+
+def _width(data: Bytes, at: int) -> int:
+    lead = data[at]
+    return 1 if lead < 0x80 else 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+
+
+def _code_point(data: Bytes, at: int) -> int:
+    code = int(np.int64(data[at]))
+    if code >= 0x80:
+        width = _width(data, at)
+        code &= 0x7F >> width
+        for following in range(1, width):
+            code = code << 6 | int(data[at + following] & 0x3F)
+    return code
+
+
+def _role(data: Bytes, at: int, roles: Bytes) -> int:
+    return int(roles[_code_point(data, at)])
+
+
+def _in_word(role: int) -> bool:
+    return LETTER <= role <= MARK
+
+
+@kernel
+def _find_unknown(data: Bytes, size: int, roles: Bytes, unknown: Bools) -> int:
+    found = 0
+    for block in range(0, size, 16):
+        highest = 0
+        for at in range(block, block + 16):
+            highest |= data[at]
+        if highest >= 0x80:
+            for at in range(block, block + 16):
+                if data[at] >= 0xC0 and _role(data, at, roles) == UNKNOWN:
+                    unknown[_code_point(data, at)] = True
+                    found += 1
+    return found
+
+
+def _joins(data: Bytes, start: int, at: int, roles: Bytes) -> bool:
+    """Whether the sign at `at` lies inside the word that began at `start`."""
+    sign = _code_point(data, at)
+    after = at + _width(data, at)
+    following = _role(data, after, roles)
+    if following == DIGIT:
+        return sign == _UNDERSCORE or (sign in (_DOT, _COMMA, _COLON) and bool(48 <= data[at - 1] <= 57))
+    if following != LETTER:
+        return False
+    if sign == _DOT:  # U.S.A, e.g
+        lone_before = data[at - 1] > 57 and (at - start == 1 or data[at - 2] == _DOT)
+        return bool(lone_before and _PLAIN[data[after]] and not _in_word(_role(data, after + 1, roles)))
+    if sign == _AMPERSAND:  # AT&T, but not an entity such as &amp;
+        return bool(at - start <= 2 and 65 <= data[after] <= 90)
+    return sign in (_QUOTE, _CURLY_QUOTE, _UNDERSCORE)
+
+
+def _url_end(data: Bytes, at: int) -> int:
+    end = at
+    while _IN_URL[data[at]]:
+        at += 1
+        if _ENDS_URL[data[at - 1]]:
+            end = at
+    return end
+
+
+def _address_end(data: Bytes, start: int, at: int) -> int:
+    """The end of the mail address whose first word is `start:at`, or 0 where there is none."""
+    while _IN_MAILBOX[data[at]] and at - start < _LONGEST_MAILBOX:
+        at += 1
+    if data[at] != _AT or not _PLAIN[data[at + 1]]:
+        return 0
+    end, dotted = 0, False
+    at += 1
+    while _IN_DOMAIN[data[at]] and not (data[at] == _DOT and data[at - 1] == _DOT):
+        dotted = dotted or data[at] == _DOT
+        at += 1
+        if dotted and data[at - 1] > 57:
+            end = at
+    return end
+
+
+def _word_end(data: Bytes, start: int, roles: Bytes) -> int:
+    at = start
+    while True:
+        while _PLAIN[data[at]]:
+            at += 1
+        if data[at] <= _SPACE:
+            return at
+        if not (_in_word(_role(data, at, roles)) or _joins(data, start, at, roles)):
+            break
+        at += _width(data, at)
+    sign, length = data[at], at - start
+    if sign == _COLON and data[at + 1] == _SLASH and data[at + 2] == _SLASH:
+        return _url_end(data, at)
+    if sign == _DOT and length == 3 and _PLAIN[data[at + 1]]:
+        if data[start] | 32 == _W and data[start + 1] | 32 == _W and data[start + 2] | 32 == _W:
+            return _url_end(data, at)
+    elif sign == _PLUS and data[at + 1] == _PLUS and data[at + 2] != _PLUS and data[at - 1] > 57:
+        return at if _role(data, at + 2, roles) == LETTER else at + 2
+    elif sign == _HASH and length == 1 and data[start] > 57 and not _in_word(_role(data, at + 1, roles)):
+        return at + 1
+    return max(at, _address_end(data, start, at))
+
+
+def _sign_end(data: Bytes, start: int, role: int, roles: Bytes) -> int:
+    """The end of an emoji, a character of a script without spaces, or a run of one punctuation mark."""
+    at = start + _width(data, start)
+    if role == PUNCTUATION:
+        while _code_point(data, at) == _code_point(data, start):
+            at += _width(data, at)
+        return at
+    if role == FLAG_HALF and _role(data, at, roles) == FLAG_HALF:
+        at += _width(data, at)
+    while _role(data, at, roles) == MARK:
+        joiner = _code_point(data, at) == _ZERO_WIDTH_JOINER
+        at += _width(data, at)
+        if joiner and role == EMOJI and _role(data, at, roles) == EMOJI:
+            at += _width(data, at)
+    return at
+
+
+@kernel
+def _scan(data: Bytes, text_offsets: Longs, texts: int, roles: Bytes, bounds: Ints, token_offsets: Longs) -> None:
+    tokens = 0
+    for text in range(texts):
+        at, text_end = text_offsets[text], text_offsets[text + 1]
+        while at < text_end:
+            role = LETTER if _PLAIN[data[at]] else _role(data, at, roles)
+            if role in (SPACE, MARK):
+                at += _width(data, at)
+                continue
+            end = _word_end(data, at, roles) if _in_word(role) else _sign_end(data, at, role, roles)
+            bounds[2 * tokens] = at
+            bounds[2 * tokens + 1] = end
+            tokens += 1
+            at = end + (data[end] == _SPACE)
+        token_offsets[text + 1] = tokens
