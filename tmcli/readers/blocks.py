@@ -21,12 +21,12 @@ def text_blocks(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def numbered_lines(source: Source) -> Iterator[tuple[list[int], list[str]]]:
-    """The lines that are not blank, a block at a time: their numbers, and their text without line ends."""
+    """The lines that are not blank, a block at a time: their numbers, and their text without space around it."""
     for first, text in text_blocks(source):
         lines = text.split("\n")
         numbers = [number for number, line in enumerate(lines, first) if line and not line.isspace()]
         if numbers:
-            yield numbers, [lines[number - first] for number in numbers]
+            yield numbers, [lines[number - first].strip() for number in numbers]
 
 
 class ByteBlocks:
@@ -47,6 +47,10 @@ class ByteBlocks:
             self._encoding = UTF8
 
     def decode(self, block: bytes, line: int) -> str:
+        guessed_otherwise = not (self.may_be_utf8 or self._source.options.encoding)
+        if guessed_otherwise and not block.isascii() and decoding.is_mostly_utf8(block):
+            reason = f"UTF-8 follows text in {self._encoding}; save the file in one encoding, or give --encoding"
+            raise self._source.error(reason, line)
         try:
             text = block.decode(self._encoding or UTF8)
         except UnicodeDecodeError:
@@ -84,7 +88,7 @@ class ByteBlocks:
                     chunk, self._encoding = chunk.removeprefix(codecs.BOM_UTF8), UTF8
                 # Excel for the Mac ends rows with a lone CR, and keeps LF for the breaks within a cell.
                 lone = chunk.count(b"\r", 0, 1 << 16) - chunk.count(b"\r\n", 0, 1 << 16) - chunk.endswith(b"\r")
-                carriage_returns = lone > 0 and b"\r\n" not in chunk and b"\n" not in chunk.partition(b"\r")[0]
+                carriage_returns = lone * 2 > chunk.count(b"\n", 0, 1 << 16) and b"\r\n" not in chunk
             if carriage_returns:
                 chunk = chunk.replace(b"\r", b"\n")
             end = chunk.rfind(b"\n") + 1

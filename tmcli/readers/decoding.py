@@ -1,5 +1,7 @@
 """Bytes to text. UTF-8 is the rule; chardet tells UTF-16 from Windows-1252 when the bytes are not UTF-8."""
 
+import re
+
 from tmcli.readers.records import MalformedError
 
 UTF8 = "utf-8"
@@ -35,7 +37,8 @@ def is_wide(head: bytes) -> bool:
 def detect(data: bytes) -> str:
     """The encoding of these bytes. Raises MalformedError for one that has to be named."""
     wide = is_wide(data)
-    if not wide and is_mostly_utf8(data):
+    # Windows-1252 text forms UTF-8 sequences only by rare accident, so a fair share of them means a mixed file.
+    if not wide and is_mostly_utf8(data, strays_per_letter=4):
         return UTF8
 
     import chardet
@@ -49,14 +52,14 @@ def detect(data: bytes) -> str:
     return found
 
 
-def is_mostly_utf8(data: bytes) -> bool:
+def is_mostly_utf8(data: bytes, strays_per_letter: int = 1) -> bool:
     # UTF-8 with a stray byte is damaged UTF-8. Read as anything else, all its good letters would be garbled.
     try:
         data.decode()
     except UnicodeDecodeError:
         valid = data.decode(errors="ignore")
         letters = len(valid) - len(valid.encode("ascii", "ignore"))
-        return letters >= len(data) - len(valid.encode()) or valid.startswith("\ufeff")
+        return letters * strays_per_letter >= len(data) - len(valid.encode()) or valid.startswith("\ufeff")
     return True
 
 
@@ -68,4 +71,5 @@ def _has_foreign_words(sample: bytes) -> bool:
     # Any bytes pass for Windows-1252, but no Western language writes mostly accented letters.
     high = len(sample) - len(sample.decode("ascii", "ignore"))
     plain = sum(map(sample.count, b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-    return high > 10 and high > plain
+    in_runs = sum(map(len, re.findall(rb"[\xc0-\xff][\xa1-\xff]{3,}", sample)))
+    return high > 10 and (high > plain or in_runs * 2 > high)

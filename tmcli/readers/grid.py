@@ -70,6 +70,8 @@ class _Grid:
         if set(map(len, rows)) != {width} or self._header in rows:
             kept = [(line, row) for line, row in zip(lines, rows, strict=True) if self._fit(line, row)]
             lines, rows = [line for line, _ in kept], [row for _, row in kept]
+        if rows and header.is_total(rows[-1]):
+            self._source.note("read what looks like a row of totals as a document", lines[-1])
         return Rows({name: list(map(itemgetter(at), rows)) for at, name in enumerate(self._names)}, lines)
 
     def _fit(self, line: int, row: list[Any]) -> bool:

@@ -10,6 +10,7 @@ Row = Sequence[Any]
 
 _MOST_TITLE_ROWS = 20
 _SAMPLE_ROWS = 2000
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def count_filled(row: Row) -> int:
@@ -30,6 +31,9 @@ def locate(rows: Sequence[Row], header: bool | None, wanted: frozenset[str]) -> 
         if at == 0 or (max(filled[:at]) <= max(filled[at] - 1, 1) and max(filled[:at]) <= max(2, typical // 2))
     ]
     known = {at: names.count_known(sample[at], wanted) for at in candidates if _may_be_names(sample, at)}
+    # A row of group names may stand over the header proper.
+    if len(sample) > 1 and names.count_known(sample[1], wanted) >= 2:
+        known[1] = names.count_known(sample[1], wanted)
     if any(known.values()):
         return max(known, key=lambda at: (known[at], filled[at])), True
     start = next((at for at in candidates if filled[at] >= typical), 0)
@@ -38,6 +42,11 @@ def locate(rows: Sequence[Row], header: bool | None, wanted: frozenset[str]) -> 
     # Rows above a table that has no header are data, unless they do not even have its width.
     start = start if all(len(row) < len(sample[start]) for row in sample[:start]) else 0
     return start, header or _stands_out(sample[start], sample[start + 1 :])
+
+
+def is_total(row: Row) -> bool:
+    texts = cells.filled(row)
+    return len(texts) > 1 and texts[0].rstrip(":").lower() in _TOTALS and all(map(cells.is_numeric, texts[1:]))
 
 
 def column_names(header: Row, width: int) -> list[str]:
@@ -73,7 +82,7 @@ def _column(rows: Sequence[Row], position: int) -> list[Any]:
 
 
 def _recurs(cell: Any, column: list[Any]) -> bool:
-    return bool(cells.as_text(cell).strip()) and cell in column and cells.is_categorical(column)
+    return bool(cells.as_text(cell).strip()) and cell in column and cells.is_categorical([cell, *column])
 
 
 def _stands_out(row: Row, body: Sequence[Row]) -> bool:

@@ -11,6 +11,7 @@ _MAILDIR = frozenset({"cur", "new", "tmp"})
 MAILDIR_FILE = re.compile(r"\d{9,}\.")
 _NO_CLASS = frozenset({"unsup", "unlabeled", "unlabelled"})
 _REUTERS_FILE = re.compile(r"reut2-\d+\.sgm(\.gz)?")
+_SHARD = re.compile(r"-\d+-of-\d+.*")
 _ABOUT = re.compile(r"(?i)(readme|license|licence|copying)(\.\w+)?")
 
 
@@ -45,8 +46,9 @@ def places(paths: Sequence[tuple[str, ...]], *, keep_sole_class: bool = False) -
         shared -= 1
     folders = [folder[shared:] for folder in folders]
     part_folders = _parts_among({name for folder in set(folders) for name in folder})
-    stems = [path[-1].partition(".")[0] for path in paths]
-    part_stems = _parts_among(set(stems)) if len(paths) <= 100 and not any(folders) else {}
+    stems = [_SHARD.sub("", path[-1].partition(".")[0]) for path in paths]
+    # Among other documents, `training.txt` is one about training.
+    part_stems = _parts_among(set(stems)) if all(map(_part, stems)) else {}
     found = []
     for path, folder, stem in zip(paths, folders, stems, strict=True):
         at = next((depth for depth, name in enumerate(folder) if name in part_folders), None)

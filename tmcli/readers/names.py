@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 
 def _listed(names: str) -> tuple[str, ...]:
@@ -44,6 +45,7 @@ PARTS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A column name without case, spacing and punctuation, so that `Review Text` is `review_text`."""
     return re.sub(r"[\s_-]+", "", name).casefold()

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -17,7 +18,7 @@ _GROUPING_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 
 def _readings(text: str) -> dict[str, float]:
     """The number under each decimal mark that can spell it."""
-    text = _GROUPING_SPACE.sub("", text.replace("−", "-"))
+    text = _GROUPING_SPACE.sub("", unicodedata.normalize("NFKC", text).replace("−", "-"))
     found = {}
     for mark, spelling in _SPELLINGS.items():
         if spelling.fullmatch(text):

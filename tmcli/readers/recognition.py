@@ -33,6 +33,8 @@ def recognise(
         return options.format
     ending = suffix(name)
     format = registry.by_suffix(ending)
+    if format == "jsonl" and head.lstrip().startswith(b"["):
+        return "json"
     if format not in (None, "text"):
         return format
     if decoding.is_wide(head):
@@ -43,7 +45,7 @@ def recognise(
         return sniffed if sniffed in ("fasttext", "jsonl") else format
     if sniffed and (named or not ending or not sniffed.startswith("json")):  # A notebook is no corpus.
         return sniffed
-    if b"\0" in head or head.startswith(b"PK\x03\x04"):
+    if head.count(0) > 1 + len(head) // 1000 or head.startswith(b"PK\x03\x04"):
         if named:
             raise InputError(
                 f"{name}: this is not text, nor a known format; give --format: {', '.join(registry.FORMATS)}"

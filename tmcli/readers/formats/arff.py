@@ -23,14 +23,17 @@ def read(source: Source) -> Iterator[Rows]:
     attributes: list[tuple[str, str]] = []
     columns: list[str] = []
     defaults: list[Any] = []
+    nominals: dict[int, frozenset[str | None]] = {}
     for numbers, lines in numbered_lines(source):
         rows, kept = [], []
-        for number, line in zip(numbers, map(str.strip, lines), strict=True):
+        for number, line in zip(numbers, lines, strict=True):
             if line.startswith("%"):
                 continue
             if columns:
                 try:
-                    rows.append(_row(_WEIGHT.sub("", line) if line.endswith("}") else line, defaults))
+                    row = _row(_WEIGHT.sub("", line) if line.endswith("}") else line, defaults)
+                    _check_nominals(row, nominals)
+                    rows.append(row)
                     kept.append(number)
                 except ValueError as error:
                     source.reject(number, str(error), line)
@@ -38,6 +41,8 @@ def read(source: Source) -> Iterator[Rows]:
                 attributes.append((_value(match[1]) or "", match[2]))
             elif line.lower().startswith("@data") and attributes:
                 columns, defaults = _column_names(source, attributes), [_default(kind) for _, kind in attributes]
+                declared = enumerate(_nominal_values(kind) for _, kind in attributes)
+                nominals = {at: frozenset([*values, None]) for at, values in declared if values}
             elif not line.lower().startswith("@relation"):
                 raise source.error("expected @relation, @attribute or @data", number)
         yield Rows({name: [row[at] for row in rows] for at, name in enumerate(columns)}, kept)
@@ -52,11 +57,21 @@ def _column_names(source: Source, attributes: list[tuple[str, str]]) -> list[str
     return ["class" if name == "@@class@@" and renamed else name for name in columns]
 
 
+def _nominal_values(kind: str) -> list[str | None]:
+    inside = kind[1:].rpartition("}")[0] if kind.startswith("{") else ""
+    return [_value(match[1]) for match in _CELL.finditer(inside) if match[1]]
+
+
+def _check_nominals(row: list[Any], nominals: dict[int, frozenset[str | None]]) -> None:
+    for at, values in nominals.items():
+        if row[at] not in values:
+            raise ValueError(f"{row[at]!r} is not among the values that attribute {at + 1} declares")
+
+
 def _default(kind: str) -> str | None:
     """What a sparse row means by leaving a cell out: zero, or a nominal attribute's first value."""
-    if kind.startswith("{"):
-        first = _CELL.match(kind[1:].rpartition("}")[0])
-        return _value(first[1]) if first else None
+    if values := _nominal_values(kind):
+        return values[0]
     return "0" if kind.lower().startswith(("numeric", "real", "integer")) else ""
 
 

@@ -74,6 +74,8 @@ class _Splitter:
         self._source, self._delimiter, self._spaced = source, delimiter, spaced
         # Many programs write TSV, and lists of texts, without any quoting; a quote is then just a character.
         self._quotes_optional = delimiter in ("\t", _NO_DELIMITER)
+        # In a TSV file, how many tabs a whole row has: as many as the first line with any.
+        self._tabs = 0
 
     def blocks(self, texts: Iterable[tuple[int, str]]) -> Iterator[Block]:
         # The lines of a record whose closing quote has not come yet.
@@ -82,6 +84,8 @@ class _Splitter:
         for line, text in texts:
             first = line - len(held)
             lines = held + io.StringIO(text, newline="\n").readlines()
+            if self._delimiter == "\t" and not self._tabs:
+                self._tabs = next((row.count("\t") for row in lines if "\t" in row), 0)
             if held and '"' not in text and sum(map(len, lines)) <= limits.DOCUMENT_BYTES:
                 held = lines
                 continue
@@ -122,10 +126,7 @@ class _Splitter:
 
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether lines that quotes would join are each a whole row of a TSV file."""
-        if self._delimiter != "\t":
-            return False
-        tabs = {line.count("\t") for line in lines if line != "\n"}
-        return len(tabs) == 1 and tabs != {0}
+        return self._tabs > 0 and all(line.count("\t") == self._tabs for line in lines if line != "\n")
 
 
 def _reason(error: str, several_lines: bool) -> str:
