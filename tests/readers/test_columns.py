@@ -50,7 +50,7 @@ def test_a_few_whole_numbers_are_classes(read, write, name):
         column("labels", ["a|b", "b", ""]),
         column("tags", ["a, b", "b", ""]),
         column("label", ["['a', 'b']", "['b']", "[]"]),
-        "text,a,b\none two,1,1\nthree four,0,1\nfive six,0,0\n",
+        "text,a,b,lang\none two,1,1,en\nthree four,0,1,en\nfive six,0,0,en\n",
     ],
 )
 def test_multi_label(read, write, content):

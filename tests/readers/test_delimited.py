@@ -27,6 +27,7 @@ SAVED_AS = {
     "blank rows": "\n\n" + CLEAN.replace("good\n", "good\n\n,\n  \n"),
     "title": "Reviews of 2024\n\n" + CLEAN,
     "padded title": "Reviews of 2024,\n" + CLEAN,
+    "wide title": "Report,2024\nExported by,Bob\n" + CLEAN,
     "two header rows": "Details,Values\n" + CLEAN,
     "no header": BODY,
     "unknown names": "Inhalt,Wertung\n" + BODY,

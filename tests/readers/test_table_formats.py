@@ -203,7 +203,8 @@ def test_a_line_over_the_limit_is_refused(read, write, small_blocks, monkeypatch
 def test_plain_tables_import_no_heavy_library(write):
     paths = [str(write(name, WRITERS[name](random_rows(0)))) for name in ("a.csv", "a.jsonl.gz")]
     script = (
-        "import sys; from tmcli.readers.reading import Reading, ReadOptions; list(Reading(sys.argv[1:], ReadOptions()));"
+        "import sys; from tmcli.readers.reading import Reading, ReadOptions;"
+        "list(Reading(sys.argv[1:], ReadOptions()));"
         "print({'numpy', 'polars', 'chardet', 'python_calamine', 'dateutil', 'multiprocessing'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script, *paths], text=True).strip() == "set()"

@@ -3,21 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
-from typing import Any
 
 from tmcli.readers import cells, header
+from tmcli.readers.header import Row
 from tmcli.readers.records import Rows
 from tmcli.readers.source import Source
 
 # The line on which each row starts, and the rows.
-Block = tuple[list[int], list[list[Any]]]
+Block = tuple[list[int], list[Row]]
 
 
 def read_grid(source: Source, blocks: Iterable[Block], delimiter: str | None = None) -> Iterator[Rows]:
     """`delimiter` is what a text was cut at if it spilled over several cells; a sheet has none."""
     grid: _Grid | None = None
     held_lines: list[int] = []
-    held: list[list[Any]] = []
+    held: list[Row] = []
     for lines, rows in map(_without_blank_rows, blocks):
         if grid is None:
             held_lines, held = lines, rows = held_lines + lines, held + rows
@@ -42,7 +42,7 @@ def _without_blank_rows(block: Block) -> Block:
 
 
 class _Grid:
-    def __init__(self, source: Source, lines: list[int], rows: list[list[Any]], delimiter: str | None) -> None:
+    def __init__(self, source: Source, lines: list[int], rows: list[Row], delimiter: str | None) -> None:
         self._source, self._delimiter = source, delimiter
         titles, has_header = header.locate(rows, source.options.header, source.wanted)
         for line in lines[:titles]:
@@ -65,33 +65,32 @@ class _Grid:
         self._names = header.column_names(self._header or [], named)
         self._ends_with_text = named < self._width and _wordiest(body[:200], named) == named - 1
 
-    def columns(self, lines: list[int], rows: list[list[Any]]) -> Rows:
+    def columns(self, lines: list[int], rows: list[Row]) -> Rows:
         width = len(self._names)
         if set(map(len, rows)) != {width} or self._header in rows:
-            kept = [(line, row) for line, row in zip(lines, rows, strict=True) if self._fit(line, row)]
+            kept = [(line, fit) for line, row in zip(lines, rows, strict=True) if (fit := self._fitted(line, row))]
             lines, rows = [line for line, _ in kept], [row for _, row in kept]
         if rows and header.is_total(rows[-1]):
             self._source.note("read what looks like a row of totals as a document", lines[-1])
         return Rows({name: list(map(itemgetter(at), rows)) for at, name in enumerate(self._names)}, lines)
 
-    def _fit(self, line: int, row: list[Any]) -> bool:
-        """Whether the row is a document. Mends a text that spilled into the padding."""
+    def _fitted(self, line: int, row: Row) -> Row | None:
+        """The row, with any text that spilled into the padding joined again; None if it is no document."""
         width, delimiter = len(self._names), self._delimiter or ""
         if row == self._header and width > 1:
             self._source.note("skipped repeats of the header", line)
-            return False
+            return None
         if len(row) == width or (len(row) > width and not header.count_filled(row[width:])):
-            return True
+            return row
         if width < len(row) <= self._width and self._ends_with_text:
             last = max(at for at, cell in enumerate(row) if cell)
-            row[width - 1] = delimiter.join(row[width - 1 : last + 1])
             self._source.note("joined text that had spilled into unnamed columns", line)
-            return True
+            return (*row[: width - 1], delimiter.join(row[width - 1 : last + 1]))
         advice = f"put quotes around a cell that holds {delimiter!r}" if len(row) > width else "add the missing ones"
         reason = f"the row has {len(row)} cells and the table {width} columns; {advice}, or give --delimiter"
         self._source.reject(line, reason, delimiter.join(map(cells.as_text, row)))
-        return False
+        return None
 
 
-def _wordiest(rows: list[list[Any]], width: int) -> int:
+def _wordiest(rows: list[Row], width: int) -> int:
     return max(range(width), key=lambda at: cells.wordiness([row[at] for row in rows if at < len(row)]))

@@ -31,11 +31,12 @@ def locate(rows: Sequence[Row], header: bool | None, wanted: frozenset[str]) -> 
         if at == 0 or (max(filled[:at]) <= max(filled[at] - 1, 1) and max(filled[:at]) <= max(2, typical // 2))
     ]
     known = {at: names.count_known(sample[at], wanted) for at in candidates if _may_be_names(sample, at)}
-    # A row of group names may stand over the header proper.
-    if len(sample) > 1 and names.count_known(sample[1], wanted) >= 2:
-        known[1] = names.count_known(sample[1], wanted)
+    if not any(known.values()):
+        # Under a row of group names or a wide title, it takes a row that is mostly usual names.
+        counts = {at: names.count_known(row, wanted) for at, row in enumerate(sample[:_MOST_TITLE_ROWS])}
+        known = {at: count for at, count in counts.items() if count >= 2 and count * 2 > filled[at]}
     if any(known.values()):
-        return max(known, key=lambda at: (known[at], filled[at])), True
+        return max(known, key=lambda at: (known[at], filled[at], -at)), True
     start = next((at for at in candidates if filled[at] >= typical), 0)
     if start and _stands_out(sample[start], sample[start + 1 :]):
         return start, True

@@ -22,9 +22,9 @@ PLURAL_LABEL = _listed("labels classes categories tags topics genres intents emo
 CATEGORY = (
     *_listed("category sentiment intent topic tag genre emotion polarity label_text label_name"),
     *PLURAL_LABEL,
-    *_listed("kategorie klasse catégorie categoria categoría classe clase etiqueta etiket y"),
+    *_listed("kategorie klasse catégorie categoria categoría classe clase etiqueta etiket"),
 )
-SCORE = _listed("score rating stars")
+SCORE = _listed("score rating stars y")
 ID = _listed("id _id doc_id document_id docid docno uid uuid guid text_id tweet_id review_id message_id ticket_id")
 DATE = _listed(
     "date datetime timestamp created_at created created_utc created_date published published_at publication_date "

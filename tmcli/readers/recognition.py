@@ -5,6 +5,7 @@ import re
 
 from tmcli.errors import InputError
 from tmcli.readers import decoding, names, registry
+from tmcli.readers.layout import MAILDIR_FILE
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.records import MalformedError
 from tmcli.readers.unpacking import COMPRESSED_SUFFIXES
@@ -15,6 +16,9 @@ _SUFFIX = re.compile(r"\.(?=.*[a-z])[a-z0-9]{1,8}")
 
 def suffix(name: str) -> str:
     stem, last = os.path.splitext(name.lower())
+    folder, file = os.path.split(name)
+    if os.path.basename(folder) in ("cur", "new") and MAILDIR_FILE.match(file) and not registry.by_suffix(last):
+        return ""
     if last in COMPRESSED_SUFFIXES:
         last = os.path.splitext(stem)[1]
     return last if _SUFFIX.fullmatch(last) else ""

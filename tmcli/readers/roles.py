@@ -156,7 +156,11 @@ class _Chooser:
         column = self._all[name]
         # Class numbers can be many, and codes such as 1.2 recur; measurements under a label's name do neither.
         fractions = {value for value in cells.filled(self._sample[name]) if "." in value or "," in value}
-        measured = (numbers or len(fractions) > 20) and not labels.holds_lists(column) and holds_measurements(column)
+        measured = (
+            (numbers or len(fractions) > min(20, len(column) // 2))
+            and not labels.holds_lists(column)
+            and holds_measurements(column)
+        )
         return ((), self._take([name])) if measured else (self._take([name]), ())
 
     def _outcome_by_content(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -164,7 +168,7 @@ class _Chooser:
             return (), ()
         binary = [name for name in self._free if cells.is_binary(self._sample[name])]
         classes = [name for name in self._free if name not in binary and cells.is_categorical(self._sample[name])]
-        if len(binary) > 1 and not classes:
+        if len(binary) > 1 and all(len(set(cells.filled(self._sample[name]))) == 1 for name in classes):
             return self._take(binary), ()
         if len(binary + classes) == 1:
             return self._label_or_target((binary + classes)[0], numbers=False)

@@ -59,7 +59,7 @@ def _cells(source: Source, workbook: CalamineWorkbook, name: str) -> list[list[A
 def _blocks(rows: list[list[Any]]) -> Iterator[Block]:
     for start in range(0, len(rows), _ROWS_AT_A_TIME):
         # A workbook keeps every number as a float; what shows as 7 should not become 7.0.
-        block = [
+        block: list[header.Row] = [
             [int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 2**53 else cell for cell in row]
             for row in rows[start : start + _ROWS_AT_A_TIME]
         ]
