@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of
+from tmcli.arrays import Array, Doubles, Floats, Ints, Longs, offsets_of
 from tmcli.kernels import kernel
 
 
@@ -61,6 +61,11 @@ class Csr:
         _count_entries(self.indptr, self.indices, rows, len(rows), counts)
         return counts
 
+    def column_sums(self) -> Floats:
+        sums = np.zeros(self.width, np.float64)
+        _add_entries(self.indices, self.data, len(self.data), sums)
+        return sums.astype(np.float32)
+
     def dot(self, dense: Floats) -> Floats:
         """The product with a matrix of `width` rows."""
         if len(dense) != self.width:
@@ -110,6 +115,11 @@ def top_to_bottom(matrices: Sequence[Csr]) -> Csr:
     return matrices[0] if len(matrices) == 1 else assemble([([matrix], np.arange(len(matrix))) for matrix in matrices])
 
 
+def occurrences(ids: Ints, width: int) -> Ints:
+    """`np.bincount` for 32-bit ids below `width`, without its copy and without the GIL."""
+    return Csr(np.array([0, len(ids)]), ids, np.empty(0, np.float32), width).row_counts()
+
+
 def count_ids(layers: Sequence[Ints], widths: Sequence[int], offsets: Longs) -> Csr:
     """Count the ids in each run of some parallel sequences, whose columns stand side by side.
 
@@ -152,6 +162,12 @@ def _count_entries(indptr: Longs, indices: Ints, rows: Longs, count: int, counts
     for taken in range(count):
         for at in range(indptr[rows[taken]], indptr[rows[taken] + 1]):
             counts[indices[at]] += 1
+
+
+@kernel
+def _add_entries(indices: Ints, data: Floats, count: int, sums: Doubles) -> None:
+    for at in range(count):
+        sums[indices[at]] += data[at]
 
 
 @kernel

@@ -70,13 +70,19 @@ class Artifact:
     def read_json(self, name: str) -> Any:
         return json.loads(bytes(self.read(name)))
 
-    def damage(self, thorough: bool = False) -> str | None:
-        """What is wrong, judging by the files' sizes or, when `thorough`, by their hashes."""
+    def check_sizes(self) -> None:
+        """A quick look for missing and truncated files."""
         for name, (size, _) in self.manifest.files.items():
             path = self.folder / name
-            if thorough or not path.is_file() or path.stat().st_size != size:
-                try:
-                    self.read(name)
-                except DamagedArtifactError as error:
-                    return str(error)
+            if not path.is_file() or path.stat().st_size != size:
+                self.read(name)
+
+    def damage(self, thorough: bool = False) -> str | None:
+        """What is wrong, judging by the files' sizes or, when `thorough`, by their hashes."""
+        try:
+            self.check_sizes()
+            for name in self.manifest.files if thorough else ():
+                self.read(name)
+        except DamagedArtifactError as error:
+            return str(error)
         return None

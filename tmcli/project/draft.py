@@ -70,6 +70,10 @@ class Draft:
         (self.folder / name).unlink()
         del self._files[name]
 
+    def rename(self, name: str, new_name: str) -> None:
+        (self.folder / name).rename(self._vacant(new_name))
+        self._files[new_name] = self._files.pop(name)
+
     def scratch(self) -> Path:
         """A folder for working files, which is gone by the commit."""
         (self.folder / ".scratch").mkdir(exist_ok=True)

@@ -1,10 +1,12 @@
 """The role that each character plays in a token, looked up in the Unicode tables when it is first met."""
 
 import threading
+import unicodedata
 
 import numpy as np
 
-from tmcli.arrays import Bytes
+from tmcli.arrays import Array, Bytes
+from tmcli.text.folding import fold
 
 UNKNOWN, SPACE, LETTER, DIGIT, MARK, UNSPACED, EMOJI, FLAG_HALF, PUNCTUATION = range(9)
 
@@ -19,6 +21,8 @@ _PATTERNS = {
     LETTER: r"[\p{L}\p{N}]",
     PUNCTUATION: r"(?s:.)",
 }
+_BASE = 0x9E3779B97F4A7C15
+_SILENT = ("Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Zs", "Zl", "Zp", "Cc", "Cf")
 
 
 def _ascii_role(character: str) -> int:
@@ -27,13 +31,27 @@ def _ascii_role(character: str) -> int:
     return PUNCTUATION if " " < character < "\x7f" else SPACE
 
 
+def _essence(character: str) -> tuple[int, int]:
+    """The factor and the summand with which a character extends a polynomial hash of its folded, decomposed form.
+
+    Spaces, punctuation and ASCII signs leave the hash as it is.
+    """
+    factor, summand = 1, 0
+    for part in unicodedata.normalize("NFKD", fold(character)):
+        if part.isalnum() or not (part.isascii() or unicodedata.category(part) in _SILENT):
+            factor, summand = factor * _BASE % 2**64, (summand * _BASE + ord(part)) % 2**64
+    return factor, summand
+
+
+ESSENCES: Array = np.zeros((0x110000, 2), np.uint64)
+ESSENCES[:128] = np.array([_essence(chr(code)) for code in range(128)], np.uint64)
 ROLES: Bytes = np.zeros(0x110000, np.uint8)
 ROLES[:128] = [_ascii_role(chr(code)) for code in range(128)]
 _lock = threading.Lock()
 
 
 def learn_roles(code_points: list[int]) -> None:
-    """Fill in `ROLES` for these characters."""
+    """Fill in `ROLES` and `ESSENCES` for these characters."""
     if not code_points:
         return
     import regex
@@ -42,6 +60,7 @@ def learn_roles(code_points: list[int]) -> None:
         pattern = regex.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))
         roles = list(_PATTERNS)
         matches = pattern.finditer("".join(map(chr, code_points)))
+        ESSENCES[code_points] = np.array([_essence(chr(code)) for code in code_points], np.uint64)
         ROLES[code_points] = [roles[(match.lastindex or 0) - 1] for match in matches]
 
 

@@ -1,13 +1,7 @@
-"""Maps the spellings of one word to one string, and the spellings of one text to one number."""
+"""Maps the spellings of one word to one string."""
 
 import re
-import string
 import unicodedata
-from collections.abc import Iterable
-from functools import cache
-from typing import Any
-
-import xxhash
 
 _DOTLESS_LANGUAGES = ("tr", "az")
 # Soft hyphens, direction marks, variation selectors and Arabic stretching only change how a word is drawn.
@@ -31,34 +25,3 @@ def fold_all(forms: list[str], language: str | None) -> list[str]:
     if language in _DOTLESS_LANGUAGES:
         return [fold(form, language) or form for form in forms]
     return [form.lower() if form.isascii() else fold(form) or form for form in forms]
-
-
-_LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
-_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
-_ASCII = bytes(range(128))
-
-
-def fingerprints(texts: Iterable[str]) -> list[int]:
-    """Equal for texts that differ only in case, spacing, punctuation or Unicode form."""
-    return [xxhash.xxh3_64_intdigest(_essence(text)) for text in texts]
-
-
-def _essence(text: str) -> bytes:
-    data = text.encode(errors="replace")
-    if not text.isascii():
-        foreign = data.translate(None, _ASCII).decode()
-        if _needs_folding(foreign):
-            data = _foreign_punctuation().sub("", fold(text)).encode(errors="replace")
-    return data.translate(_LOWER, _NOT_ALPHANUMERIC) or b"".join(text.encode(errors="replace").split())
-
-
-def _needs_folding(foreign: str) -> bool:
-    """A few lower-case accented letters, the usual case, need none."""
-    return not (foreign.isalpha() and fold(foreign) == foreign)
-
-
-@cache
-def _foreign_punctuation() -> Any:
-    import regex
-
-    return regex.compile(r"[^\x00-\x7f](?<=[\p{P}\p{Z}\p{Cc}\p{Cf}])")

@@ -9,11 +9,11 @@ from tmcli.text.spans import Spans
 _MIXER = -0x61C8864680B583EB  # 2**64 divided by the golden ratio
 
 
-def intern(spans: Spans) -> tuple[Ints, bytes]:
-    """Each span's number, and the distinct spans as lines."""
+def intern(spans: Spans, *, dense: bool = False) -> tuple[Ints, bytes]:
+    """Each span's number, and the distinct spans as lines. `dense` says that few of them repeat."""
     count = len(spans.bounds)
     ids = np.empty(count, np.int32)
-    bits = min(count.bit_length() + 1, 17)
+    bits = count.bit_length() + 1 if dense else min(count.bit_length() + 1, 17)
     while True:
         room = 3 << bits >> 2
         firsts = np.empty(room + 1, np.int32)
@@ -28,13 +28,39 @@ def intern(spans: Spans) -> tuple[Ints, bytes]:
 
 
 def intern_lines(lines: bytes) -> tuple[Ints, bytes]:
-    return intern(Spans.of_lines(lines))
+    return intern(Spans.of_lines(lines), dense=True)
 
 
 def intern_strings(strings: list[str]) -> tuple[Ints, list[str]]:
     """As `intern`, for strings that hold no line feed."""
     ids, lines = intern_lines("\n".join([*strings, ""]).encode())
     return ids, split_lines(lines)
+
+
+class LineInterner:
+    """Numbers the lines of many batches, holding little more than the distinct ones."""
+
+    _PENDING_BYTES = 32_000_000
+
+    def __init__(self) -> None:
+        self._distinct = b""
+        self._pending: list[bytes] = []
+        self._ids: list[Ints] = []
+
+    def add(self, lines: bytes) -> None:
+        self._pending.append(lines)
+        if sum(map(len, self._pending)) > max(self._PENDING_BYTES, len(self._distinct)):
+            self._merge()
+
+    def finish(self) -> tuple[Ints, list[str]]:
+        self._merge()
+        return np.concatenate(self._ids), split_lines(self._distinct)
+
+    def _merge(self) -> None:
+        known = self._distinct.count(b"\n")
+        ids, self._distinct = intern_lines(b"".join([self._distinct, *self._pending]))
+        self._ids.append(ids[known:].copy())
+        self._pending.clear()
 
 
 def split_lines(lines: bytes) -> list[str]:

@@ -1,12 +1,14 @@
-"""Finds the tokens in UTF-8 text. docs/text.md gives the rules."""
+"""Walks UTF-8 text: finds its tokens, by the rules in docs/text.md, and its fingerprint."""
 
 import numpy as np
+import xxhash
 
-from tmcli.arrays import Bools, Bytes, Ints, Longs
+from tmcli.arrays import Array, Bools, Bytes, Ints, Longs
 from tmcli.kernels import kernel
 from tmcli.text.characters import (
     DIGIT,
     EMOJI,
+    ESSENCES,
     FLAG_HALF,
     LETTER,
     MARK,
@@ -36,12 +38,26 @@ _CURLY_QUOTE, _ZERO_WIDTH_JOINER = 0x2019, 0x200D
 _LONGEST_MAILBOX = 64
 
 
-def scan(texts: PackedTexts) -> Spans:
-    size = int(texts.offsets[-1])
+def _learn_characters(texts: PackedTexts) -> None:
     unknown = np.zeros(len(ROLES), np.bool_)
-    if _find_unknown(texts.data, size, ROLES, unknown):
+    if _find_unknown(texts.data, int(texts.offsets[-1]), ROLES, unknown):
         learn_roles(np.flatnonzero(unknown).tolist())
-    bounds = np.empty((size, 2), np.int32)  # Only the pages that are written take memory.
+
+
+def fingerprints(texts: PackedTexts) -> Array:
+    """A number that is equal for texts that differ only in case, spacing, punctuation or Unicode form."""
+    _learn_characters(texts)
+    hashes = np.empty(len(texts), np.int64)
+    _fingerprint(texts.data, texts.offsets, len(texts), ESSENCES.view(np.int64), hashes)
+    for text in np.flatnonzero(hashes == 0).tolist():  # Punctuation is all there is to tell :) from :( by.
+        signs = b"".join(texts.data[texts.offsets[text] : texts.offsets[text + 1]].tobytes().split())
+        hashes[text] = xxhash.xxh3_64_intdigest(signs) >> 1
+    return hashes.view(np.uint64)
+
+
+def scan(texts: PackedTexts) -> Spans:
+    _learn_characters(texts)
+    bounds = np.empty((texts.offsets[-1], 2), np.int32)  # Only the pages that are written take memory.
     offsets = np.zeros(len(texts) + 1, np.int64)
     _scan(texts.data, texts.offsets, len(texts), ROLES, bounds, offsets)
     return Spans(texts.data, bounds[: offsets[-1]], offsets)
@@ -83,6 +99,17 @@ def _find_unknown(data: Bytes, size: int, roles: Bytes, unknown: Bools) -> int:
                     unknown[_code_point(data, at)] = True
                     found += 1
     return found
+
+
+@kernel
+def _fingerprint(data: Bytes, offsets: Longs, texts: int, essences: Longs, hashes: Longs) -> None:
+    for text in range(texts):
+        at, value = offsets[text], np.uint64(0)
+        while at < offsets[text + 1]:
+            code = _code_point(data, at)
+            value = value * np.uint64(essences[2 * code]) + np.uint64(essences[2 * code + 1])
+            at += _width(data, at)
+        hashes[text] = value
 
 
 def _joins(data: Bytes, start: int, at: int, roles: Bytes) -> bool:

@@ -1,0 +1,1 @@
+"""One file for each `--type`; `tmcli.features.registry` lists them."""

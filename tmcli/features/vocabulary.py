@@ -1,0 +1,61 @@
+"""Fitted blocks side by side: the whole path from tokens to raw feature values."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tmcli.arrays import Array, Longs, offsets_of
+from tmcli.features.blocks import Block, Shard, TrainingText, Wording
+from tmcli.features.fitting import Layout
+from tmcli.features.registry import block_class, parse_type
+from tmcli.sparse import Csr, side_by_side
+from tmcli.text.analyzer import Analyzer
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    analyzer: Analyzer
+    # By their `--type`, in column order.
+    blocks: dict[str, Block]
+
+    @classmethod
+    def fit(cls, specs: Sequence[str], training: TrainingText) -> "Vocabulary":
+        blocks = {spec: block_class(spec).fit(parse_type(spec)[1], training) for spec in specs}
+        return cls(training.wording.analyzer, blocks)
+
+    @property
+    def starts(self) -> Longs:
+        """Each block's first column, and the total width."""
+        return offsets_of([block.width for block in self.blocks.values()])
+
+    @property
+    def width(self) -> int:
+        return int(self.starts[-1])
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(list(self.blocks), self.starts, np.array([block.holds_counts for block in self.blocks.values()]))
+
+    def extractor(self, wording: Wording) -> Callable[[Shard], Csr]:
+        extractors = [block.extractor(wording) for block in self.blocks.values()]
+        return lambda shard: side_by_side([extract(shard) for extract in extractors])
+
+    def keeping(self, columns: Array) -> "Vocabulary":
+        """With only these columns, which ascend. A block with none left is dropped."""
+        pieces = np.split(columns, np.searchsorted(columns, self.starts[1:-1]))
+        blocks = {
+            spec: block if len(piece) == block.width else block.keeping(piece - start)
+            for (spec, block), piece, start in zip(self.blocks.items(), pieces, self.starts, strict=False)
+            if len(piece)
+        }
+        return Vocabulary(self.analyzer, blocks)
+
+    def state(self) -> dict[str, Any]:
+        return {"analyzer": self.analyzer.state(), "blocks": {spec: b.state() for spec, b in self.blocks.items()}}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Vocabulary":
+        blocks = {spec: block_class(spec).from_state(block) for spec, block in state["blocks"].items()}
+        return cls(Analyzer.from_state(state["analyzer"]), blocks)

@@ -1,0 +1,70 @@
+"""The kinds of artifact and the stages that make them. Imports no stage's code, so skipping one is cheap."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tmcli.errors import InputError, unknown
+from tmcli.project.manifest import Json
+from tmcli.stages import options, sources
+
+
+def needs_labels(corpus: Json) -> None:
+    """Refuse a corpus, given its summary, that nothing can be learned from."""
+    if corpus["task"] == "unlabelled":
+        raise InputError(
+            "the corpus has no labels to learn from; ingest it with --label COLUMN or --target COLUMN, or add some"
+            " with `tmcli label FILE`"
+        )
+    if corpus["task"] != "regression" and len(corpus["labels"]) < 2:
+        raise InputError(
+            f"the corpus has only one class, {next(iter(corpus['labels']))!r}, and a classifier needs at least two;"
+            " check that --label names the right column"
+        )
+
+
+@dataclass(frozen=True)
+class Stage:
+    kind: str
+    # Also the name of the module in tmcli.stages whose `build(job, options)` returns the summary.
+    command: str
+    inputs: tuple[str, ...]
+    options: type
+    # Raise it when the same inputs and options should give other content; older artifacts then become stale.
+    revision: int = 1
+    check_corpus: Callable[[Json], None] | None = None
+    # Passes each file that the options name through a function of its path.
+    map_files: Callable[[Any, sources.PathMap], Any] = lambda options, _: options
+
+    def options_from(self, recorded: Json) -> Any:
+        return self.options(**{key: tuple(v) if isinstance(v, list) else v for key, v in recorded.items()})
+
+
+# Upstream kinds come first.
+STAGES = {
+    stage.kind: stage
+    for stage in (
+        Stage("corpus", "ingest", (), options.IngestOptions),
+        Stage("split", "split", ("corpus",), options.SplitOptions),
+        Stage("tokens", "preprocess", ("corpus",), options.PreprocessOptions, map_files=sources.map_stop_list),
+        Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, map_files=sources.map_types),
+        Stage("model", "train", ("features",), options.TrainOptions, check_corpus=needs_labels),
+        Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, check_corpus=needs_labels),
+        Stage("clusters", "cluster", ("tokens",), options.ClusterOptions),
+        Stage("index", "index", ("tokens",), options.IndexOptions),
+    )
+}
+
+
+def ancestors(kind: str) -> list[str]:
+    """Every kind that `kind` rests on, upstream first."""
+    found = {ancestor for direct in STAGES[kind].inputs for ancestor in (direct, *ancestors(direct))}
+    return [other for other in STAGES if other in found]
+
+
+def kind_named(word: str) -> str:
+    """The kind that a user means by its name, singular or plural, or by its command."""
+    for stage in STAGES.values():
+        if word.lower().removesuffix("s") in (stage.kind.removesuffix("s"), stage.command.removesuffix("s")):
+            return stage.kind
+    raise unknown("kind of artifact", word, STAGES)

@@ -1,0 +1,95 @@
+"""Fits the vocabulary to the train part, and counts its features in every document."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tmcli.arrays import Array
+from tmcli.errors import InputError
+from tmcli.features.blocks import Shard, TrainingText
+from tmcli.features.defaults import default_min_df, default_types
+from tmcli.features.fitting import RecipeFitter
+from tmcli.features.vocabulary import Vocabulary
+from tmcli.features.weighting import Weighting
+from tmcli.parts import TRAIN
+from tmcli.phrasing import counted
+from tmcli.piles import Piles
+from tmcli.project.array_files import write_arrays
+from tmcli.project.manifest import Json
+from tmcli.stages.job import Job
+from tmcli.stages.options import FeaturizeOptions
+from tmcli.stages.stored.corpus import Corpus
+from tmcli.stages.stored.features import VOCABULARY, matrix_file, write_matrix
+from tmcli.stages.stored.pickled import write_pickled
+from tmcli.stages.stored.split import Split
+from tmcli.stages.stored.tokens import StoredTokens
+
+
+def build(job: Job, options: FeaturizeOptions) -> Json:
+    corpus, tokens = Corpus(job.inputs["corpus"]), StoredTokens(job.inputs["tokens"])
+    rows = Split(job.inputs["split"]).rows(TRAIN)
+    if not len(rows):
+        raise InputError(f"{job.inputs['split'].ref} has no training documents; `tmcli show split` lists its parts")
+    min_df = options.min_df or default_min_df(len(rows))
+    flags = {name: getattr(options, name) for name in ("weighting", "scaling", "max_df", "max_features", "select")}
+    fixed = {"min_df": min_df, **{name: value for name, value in flags.items() if value is not None}}
+    weighting = Weighting(**fixed)
+
+    def training_shard(shard: int, local: Array) -> Shard:
+        return tokens.shard(corpus, shard).take(local)
+
+    loaders = [partial(training_shard, *place) for place in corpus.locate(rows)]
+    training = TrainingText(tokens.wording, loaders, min_df, job.workers, options.seed, job.files)
+    vocabulary = Vocabulary.fit(options.type or default_types(), training)
+    if not vocabulary.width:
+        raise _nothing_left(training, list(vocabulary.blocks), len(rows))
+    blocks = vocabulary.blocks
+    extractors = job.workers.each(lambda block: block.extractor(tokens.wording), blocks.values())
+
+    def write_shard(number: int) -> Array:
+        shard = tokens.shard(corpus, number)
+        entries = np.zeros(len(shard.tokens), np.int32)
+        for index, (block, extract) in enumerate(zip(blocks.values(), extractors, strict=True)):
+            matrix = extract(shard)
+            write_matrix(job.out, matrix_file(number, index), matrix, block.holds_counts)
+            entries += np.diff(matrix.indptr)
+        return entries
+
+    def write_vocabulary() -> Array:
+        job.out.write_json("vocabulary.json", {spec: block.names() for spec, block in blocks.items()})
+        write_pickled(job.out, VOCABULARY, vocabulary.state())
+        return np.empty(0, np.int32)
+
+    tasks = [write_vocabulary, *(partial(write_shard, shard) for shard in corpus.shards)]
+    entries = np.concatenate(job.workers.each(lambda task: task(), tasks, "Counting features"))
+    write_arrays(job.out, "entries.npz", {"entries": entries})
+    described = [{"type": spec, "width": b.width, "holds_counts": b.holds_counts} for spec, b in blocks.items()]
+    job.out.write_json("features.json", {"blocks": described, "weighting": fixed})
+
+    kept = np.ones(vocabulary.width, bool)
+    if options.max_df is not None or options.max_features is not None:
+        pieces = (([extract(shard) for extract in extractors], np.arange(len(shard.tokens))) for shard in (load() for load in loaders))
+        counts = Piles.deal(pieces, int(entries[rows].sum()), job.out.scratch())
+        kept = RecipeFitter(counts, vocabulary.layout, corpus.truth.take(rows)).fit(weighting).scales != 0
+    sizes = [int(block.sum()) for block in np.split(kept, vocabulary.starts[1:-1])]
+    warnings = [f"--type {spec} has no features" for spec, size in zip(blocks, sizes, strict=True) if not size]
+    return {
+        "documents": len(corpus),
+        "fitted_on": len(rows),
+        "features": sum(sizes),
+        "blocks": dict(zip(blocks, sizes, strict=True)),
+        "min_df": min_df,
+        "featureless": int((entries == 0).sum()),
+        "warnings": warnings,
+    }
+
+
+def _nothing_left(training: TrainingText, specs: list[str], documents: int) -> InputError:
+    unpruned = Vocabulary.fit(specs, replace(training, min_df=1)).width if training.min_df > 1 else 0
+    stopped = int(training.wording.analyzer.is_stop_word(training.wording.lexicon).sum())
+    flag = "lower --min-df" if unpruned else "change --type, or --stop-words in `tmcli preprocess`"
+    return InputError(
+        f"no feature is left in {counted(documents, 'training document')}: the stop list took"
+        f" {counted(stopped, 'term')} and --min-df {training.min_df} took {unpruned:,}; {flag}"
+    )

@@ -1,0 +1,1 @@
+"""The steps that `ingest` and `label` share in making a corpus."""

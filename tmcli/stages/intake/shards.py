@@ -1,0 +1,104 @@
+"""Cuts a stream of documents into shards by size, and writes their texts."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+import xxhash
+
+from tmcli.arrays import Array
+from tmcli.readers import batches
+from tmcli.readers.documents import Choices, Documents
+from tmcli.stages.intake.table import SCHEMA, Table, write_parquet
+from tmcli.stages.stored.corpus import encoded_columns, packed, text_file
+from tmcli.text.scanner import fingerprints
+
+SHARD_CHARACTERS = 6_000_000
+SHARD_DOCUMENTS = 60_000
+_SAMPLE_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Written:
+    frame: pl.DataFrame
+    labels: list[tuple[str, ...] | None]
+    # A row for each (document in this shard, hash of a thread).
+    threads: Array
+    columns: list[str]
+    sample: str
+
+
+def in_shards(stream: Iterable[Documents]) -> Iterator[Documents]:
+    """The same shards however the stream was batched."""
+    waiting: list[Documents] = []
+    characters = count = 0
+    for batch in stream:
+        ends = np.cumsum(np.fromiter(map(len, batch.text), np.int64, len(batch.text)))
+        start = 0
+        while start < len(ends):
+            before = int(ends[start - 1]) if start else 0
+            by_size = int(np.searchsorted(ends, before + SHARD_CHARACTERS - characters)) + 1
+            end = min(by_size, start + SHARD_DOCUMENTS - count, len(ends))
+            waiting.append(batch if end - start == len(ends) else batches.take(batch, range(start, end)))
+            characters, count, start = characters + int(ends[end - 1]) - before, count + end - start, end
+            if characters >= SHARD_CHARACTERS or count >= SHARD_DOCUMENTS:
+                yield batches.concatenate(waiting)
+                waiting, characters, count = [], 0, 0
+    if waiting:
+        yield batches.concatenate(waiting)
+
+
+def write_shard(
+    table: Table, shard: int, documents: Documents, choices: Choices, part: str | None, shorten: Callable[[str], str]
+) -> Written:
+    """`part` overrides what the documents say of themselves, and `shorten` gives a file's stored name."""
+    count, texts = len(documents.text), pl.Series("text", documents.text, pl.String)
+    metadata = {name: cells for name, cells in documents.columns.items() if (name,) != choices.text}
+    stored = [pl.Series(name, cells, pl.String) for name, cells in encoded_columns(metadata).items()]
+    write_parquet(table.out, text_file(shard), pl.DataFrame([texts, *stored]))
+
+    short_names = {file: shorten(file) for file in set(documents.file)}
+    fields = {
+        "id": documents.id,
+        "target": documents.target,
+        "date": documents.date,
+        "part": [part] * count if part else documents.part,
+        "file": [*map(short_names.__getitem__, documents.file)],
+        "line": documents.line,
+        "fingerprint": fingerprints(packed(texts)),
+        "empty": texts.str.strip_chars_start().str.len_bytes() == 0,
+        "shard": np.full(count, shard, np.uint32),
+    }
+    frame = pl.DataFrame(
+        pl.Series(name, dtype=dtype).extend_constant(None, count)
+        if fields.get(name) is None
+        else pl.Series(name, fields[name], dtype)
+        for name, dtype in SCHEMA.items()
+    )
+    threads = [
+        (row, xxhash.xxh3_64_intdigest(name) >> 1) for row, names in enumerate(documents.threads or ()) for name in names
+    ]
+    labels = _known_labels(documents, choices)
+    return Written(frame, labels, np.array(threads, np.int64).reshape(-1, 2), list(metadata), sample_of(documents.text))
+
+
+def sample_of(texts: list[str]) -> str:
+    """Passages from all over some texts, to detect their language from."""
+    spread = texts[:: max(len(texts) // 400, 1)]
+    length = max(_SAMPLE_CHARACTERS // len(spread), 500)
+    passages = [text[max(len(text) - length, 0) // 2 :][:length] for text in spread]
+    return "\n".join(passages[:: max(sum(map(len, passages)) // _SAMPLE_CHARACTERS, 1)])
+
+
+def _known_labels(documents: Documents, choices: Choices) -> list[tuple[str, ...] | None]:
+    """An empty list, or a row of zeros, says that no label applies. A blank cell says nothing."""
+    if documents.labels is None:
+        return [None] * len(documents.text)
+    if not choices.multi_label:
+        return [labels or None for labels in documents.labels]
+    columns = [documents.columns[name] for name in choices.label if name in documents.columns]
+    if not columns:
+        return list(documents.labels)
+    rows = zip(documents.labels, *columns, strict=True)
+    return [labels if labels or any(cell not in (None, "") for cell in cells) else None for labels, *cells in rows]

@@ -1,0 +1,63 @@
+"""What a stage is handed, and the one path by which its work becomes a version."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from tmcli import feedback
+from tmcli.parallel import Workers
+from tmcli.project.artifact import Artifact, DamagedArtifactError
+from tmcli.project.draft import Draft
+from tmcli.project.manifest import Json, Origin
+from tmcli.project.refs import Ref
+from tmcli.project.store import Project, Writer
+
+
+@dataclass(frozen=True)
+class Job:
+    # By kind: the stage's inputs and all that they rest on.
+    inputs: dict[str, Artifact]
+    out: Draft
+    workers: Workers
+    # The version being replaced, whose unchanged shards may be reused.
+    previous: Artifact | None = None
+    # The text of each file that the options name.
+    files: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    artifact: Artifact
+    built: bool
+    summary: Json
+
+
+def whole_version(project: Project, ref: Ref) -> Artifact | None:
+    """The version, unless it is missing or plainly damaged."""
+    with suppress(DamagedArtifactError):
+        artifact = project.find(ref)
+        if artifact and not artifact.damage():
+            return artifact
+    return None
+
+
+def finished_version(project: Project, kind: str, name: str, origin: Origin) -> Artifact | None:
+    """The current version if it has this origin, or else a newer one that a crash or a missed gate left unpublished."""
+    refs = [Ref(kind, name), *(Ref(kind, name, newest) for newest in project.versions(kind, name)[-1:])]
+    found = (whole_version(project, ref) for ref in refs)
+    return next((artifact for artifact in found if artifact and artifact.origin.key == origin.key), None)
+
+
+def commit(writer: Writer, origin: Origin, build: Callable[[Draft], Json], unless_equal: Artifact | None) -> Outcome:
+    """Build a version and commit it, unless it turns out to hold just what `unless_equal` holds."""
+    with writer.draft() as draft:
+        summary = build(draft)
+        manifest = draft.seal(origin, summary)
+        if unless_equal and unless_equal.hash == manifest.hash and not unless_equal.damage(thorough=True):
+            return Outcome(unless_equal, False, summary)
+        return Outcome(writer.commit(draft), True, summary)
+
+
+def show_warnings(summary: Json) -> None:
+    for warning in summary.get("warnings", ()):
+        feedback.note(warning)

@@ -1,0 +1,72 @@
+"""Each stage's options. A field is the flag of the same name, and all of them are part of the artifact's key."""
+
+from dataclasses import dataclass, field
+
+from tmcli.readers.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class IngestOptions:
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    on_duplicate: str | None = None
+    append: bool = False
+    discard_labels: bool = False
+
+
+@dataclass(frozen=True)
+class SplitOptions:
+    test_size: float | None = None
+    validation_size: float | None = None
+    folds: int | None = None
+    group: str | None = None
+    by_date: bool = False
+    resplit: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class PreprocessOptions:
+    language: str | None = None
+    stem: bool | None = None
+    lemmas: bool = False
+    # "none", a language, or a file.
+    stop_words: str | None = None
+    strip: tuple[str, ...] = ()
+    token_pattern: str | None = None
+
+
+@dataclass(frozen=True)
+class FeaturizeOptions:
+    type: tuple[str, ...] = ()
+    min_df: int | None = None
+    max_df: float | None = None
+    max_features: int | None = None
+    select: str | None = None
+    weighting: str | None = None
+    scaling: str | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    learner: str = "auto"
+    # KEY=VALUE
+    set: tuple[str, ...] = ()
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class EvaluateOptions:
+    on: str = "test"
+
+
+@dataclass(frozen=True)
+class ClusterOptions:
+    k: int | None = None
+    method: str = "kmeans"
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class IndexOptions:
+    pass

@@ -1,0 +1,72 @@
+"""Files outside the project that artifacts were made from."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tmcli.errors import InputError
+from tmcli.features.registry import TYPES, parse_type
+from tmcli.project.hashing import hash_file, hash_json
+from tmcli.readers.files import STDIN, list_files
+from tmcli.stages.options import FeaturizeOptions, PreprocessOptions
+
+PathMap = Callable[[str], str]
+# Stands for the hash of a pipe.
+PIPED = "piped"
+
+
+def portable(path: str, root: Path) -> str:
+    """A relative path as seen from the project, so that the two can move together."""
+    if os.path.isabs(path) or path == STDIN:
+        return path
+    return "./" + Path(os.path.relpath(path, root)).as_posix()
+
+
+def located(recorded: str, root: Path) -> str:
+    """Undoes `portable`."""
+    if os.path.isabs(recorded) or recorded == STDIN:
+        return recorded
+    path = os.path.normpath(root / recorded)
+    return os.path.relpath(path) if not root.is_absolute() else path
+
+
+def short_name(file: str, argument: str) -> str:
+    """A file's name below the folder that holds the file, folder or glob that was asked for."""
+    fixed = argument if os.path.exists(argument) else re.split(r"[*?\[]", argument)[0] + "x"
+    parent = os.path.dirname(os.path.abspath(fixed))
+    return Path(os.path.relpath(file, parent)).as_posix() if file != STDIN else file
+
+
+def stored_name(file: str, arguments: Sequence[str]) -> str:
+    """The `short_name` under the argument that led to the file, so that a corpus is the same wherever it is made."""
+    names = (short_name(file, argument) for argument in arguments)
+    return min((name for name in names if not name.startswith("../")), key=len, default=os.path.basename(file))
+
+
+def hash_source(path: str) -> str | None:
+    """The hash of the names and content of a file, folder or glob; None for a pipe, which can be read only once."""
+    files = list_files([path])
+    try:
+        return hash_json([(short_name(str(file), path), hash_file(file)) for file in files]) if files else None
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+
+
+def names_stop_file(choice: str) -> bool:
+    return not choice.replace("-", "").replace("_", "").isalpha() or (len(choice) > 4 and os.path.isfile(choice))
+
+
+def map_stop_list(options: PreprocessOptions, change: PathMap) -> PreprocessOptions:
+    if options.stop_words is None or not names_stop_file(options.stop_words):
+        return options
+    return replace(options, stop_words=change(options.stop_words))
+
+
+def map_types(options: FeaturizeOptions, change: PathMap) -> FeaturizeOptions:
+    def mapped(spec: str) -> str:
+        name, argument = parse_type(spec)
+        return f"{name}:{change(argument)}" if argument and TYPES[name].reads_file else spec
+
+    return replace(options, type=tuple(map(mapped, options.type)))

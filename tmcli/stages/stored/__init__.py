@@ -1,0 +1,1 @@
+"""The files of each kind of artifact: how they are written and read. docs/project.md describes them."""

@@ -1,0 +1,74 @@
+"""Features: for each shard and type, a sparse matrix of raw values; and the vocabulary that names the columns."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from tmcli.arrays import Array, narrowed, offsets_of
+from tmcli.features.fitting import Layout
+from tmcli.features.vocabulary import Vocabulary
+from tmcli.features.weighting import Weighting
+from tmcli.parallel import Workers
+from tmcli.piles import Piece, Piles
+from tmcli.project.array_files import read_arrays, write_arrays
+from tmcli.project.artifact import Artifact
+from tmcli.project.draft import Draft
+from tmcli.sparse import Csr, assemble
+from tmcli.stages.stored.corpus import Corpus
+from tmcli.stages.stored.pickled import read_pickled
+
+VOCABULARY = "blocks.pkl"
+
+
+def matrix_file(shard: int, block: int) -> str:
+    return f"shards/{shard:05}-{block}.npz"
+
+
+def write_matrix(out: Draft, name: str, matrix: Csr, whole_numbers: bool) -> None:
+    """In the layout that `scipy.sparse.load_npz` reads."""
+    data = narrowed(matrix.data) if whole_numbers else matrix.data
+    arrays = {"indices": matrix.indices, "data": data, "indptr": matrix.indptr, "shape": (len(matrix), matrix.width)}
+    write_arrays(out, name, {**arrays, "format": b"csr"})
+
+
+def read_matrix(artifact: Artifact, name: str) -> Csr:
+    arrays = read_arrays(artifact, name)
+    return Csr.of(arrays["indptr"], arrays["indices"], arrays["data"], int(arrays["shape"][1]))
+
+
+class Features:
+    def __init__(self, artifact: Artifact, corpus: Corpus) -> None:
+        self.artifact, self.corpus = artifact, corpus
+        self._facts = artifact.read_json("features.json")
+        blocks = self._facts["blocks"]
+        self.layout = Layout(
+            [block["type"] for block in blocks],
+            offsets_of([block["width"] for block in blocks]),
+            np.array([block["holds_counts"] for block in blocks]),
+        )
+        # The fields of a `Weighting` that featurize fixed; train may choose the others.
+        self.fixed_weighting = self._facts["weighting"]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return read_pickled(self.artifact, VOCABULARY, Vocabulary.from_state)
+
+    @property
+    def weighting(self) -> Weighting:
+        return Weighting(**self.fixed_weighting)
+
+    def piece(self, shard: int, rows: Array) -> Piece:
+        return [read_matrix(self.artifact, matrix_file(shard, n)) for n in range(len(self.layout.specs))], rows
+
+    def counts(self, shard: int, rows: Array) -> Csr:
+        """Some rows of one shard, which ascend."""
+        blocks, _ = piece = self.piece(shard, rows)
+        return blocks[0] if len(blocks) == 1 and len(rows) == len(blocks[0]) else assemble([piece])
+
+    def piles(self, rows: Array, workers: Workers, scratch: Path) -> Piles:
+        """Any documents, whose numbers ascend."""
+        entries = int(read_arrays(self.artifact, "entries.npz")["entries"][rows].sum())
+        pieces: Iterator[Piece] = workers.map(lambda place: self.piece(*place), self.corpus.locate(rows))
+        return Piles.deal(pieces, entries, scratch)
