@@ -1,7 +1,14 @@
+import csv
+import json
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+from tmcli.cli.main import execute
+
+SAMPLES = Path(__file__).parent.parent / "sample_corpora"
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +18,53 @@ def corpora():
     if not folder:
         pytest.skip("TMCLI_CORPORA does not name the folder of public corpora")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The sample corpus of support messages."""
+    return SAMPLES / "support_messages.csv"
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+    @property
+    def json(self):
+        (only,) = self.rows
+        return only
+
+
+@pytest.fixture
+def tmcli(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, in an empty folder, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("TMCLI_PROJECT", raising=False)
+    monkeypatch.setenv("TMCLI_DEBUG", "1")
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        result = Result(execute([str(argument) for argument in arguments]), *capsys.readouterr())
+        assert result.status == status, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Writes rows to a CSV file, and returns its path."""
+
+    def write(rows, header=("text", "label"), name="data.csv"):
+        with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([header, *rows])
+        return tmp_path / name
+
+    return write

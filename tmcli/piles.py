@@ -90,4 +90,6 @@ class _Spill:
         def read(name: str, dtype: type) -> Array:
             return np.fromfile(Path(self._folder.name, name), dtype)
 
-        return Csr(offsets_of(read("lengths", np.int64)), read("indices", np.int32), read("data", np.float32), self.width)
+        return Csr(
+            offsets_of(read("lengths", np.int64)), read("indices", np.int32), read("data", np.float32), self.width
+        )

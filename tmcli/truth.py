@@ -36,7 +36,9 @@ class Truth:
     def of_classes(cls, classes: list[str], ids: Array) -> "Truth":
         """One known class for each document."""
         task, count = Task.BINARY if len(classes) == 2 else Task.MULTI_CLASS, len(ids)
-        return cls(task, classes, np.arange(count + 1), ids.astype(np.int32), np.full(count, np.nan), np.ones(count, bool))
+        return cls(
+            task, classes, np.arange(count + 1), ids.astype(np.int32), np.full(count, np.nan), np.ones(count, bool)
+        )
 
     def __len__(self) -> int:
         return len(self.known)

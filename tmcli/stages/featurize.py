@@ -69,7 +69,10 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
 
     kept = np.ones(vocabulary.width, bool)
     if options.max_df is not None or options.max_features is not None:
-        pieces = (([extract(shard) for extract in extractors], np.arange(len(shard.tokens))) for shard in (load() for load in loaders))
+        pieces = (
+            ([extract(shard) for extract in extractors], np.arange(len(shard.tokens)))
+            for shard in (load() for load in loaders)
+        )
         counts = Piles.deal(pieces, int(entries[rows].sum()), job.out.scratch())
         kept = RecipeFitter(counts, vocabulary.layout, corpus.truth.take(rows)).fit(weighting).scales != 0
     sizes = [int(block.sum()) for block in np.split(kept, vocabulary.starts[1:-1])]

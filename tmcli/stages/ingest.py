@@ -27,10 +27,11 @@ def ingest(
     workers: Workers,
     *,
     force: bool = False,
-    check: Callable[[Json], None] = lambda _: None,
+    check: Callable[[Json], None] | None = None,
 ) -> Outcome:
     """`paths` are by the part that their documents belong to, or None. `check` may refuse the corpus's summary."""
     paths = {part: group for part, group in paths.items() if group}
+    check = check or (lambda _: None)
     arguments = [path for group in paths.values() for path in group]
     _refuse_repeats(arguments)
     hashes = {sources.portable(path, project.root): sources.hash_source(path) for path in arguments}
@@ -63,7 +64,9 @@ def ingest(
         writer.publish(outcome.artifact)
     show_warnings(outcome.summary)
     if rejected := outcome.summary["rejected"]:
-        feedback.note(f"set {counted(rejected, 'malformed record')} aside in {outcome.artifact.folder / 'rejected.jsonl'}")
+        feedback.note(
+            f"set {counted(rejected, 'malformed record')} aside in {outcome.artifact.folder / 'rejected.jsonl'}"
+        )
     return outcome
 
 

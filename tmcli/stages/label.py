@@ -24,7 +24,9 @@ from tmcli.truth import Task
 Assignments = dict[str, tuple[list[str] | float, str]]
 
 
-def label(project: Project, ref: Ref, name: str, paths: Sequence[str], options: ReadOptions, workers: Workers) -> Outcome:
+def label(
+    project: Project, ref: Ref, name: str, paths: Sequence[str], options: ReadOptions, workers: Workers
+) -> Outcome:
     assignments, warnings = _read(paths, options, Corpus(project.open(ref)))
     return assign(project, ref, name, assignments, workers, warnings)
 
@@ -54,7 +56,9 @@ def _read(paths: Sequence[str], options: ReadOptions, corpus: Corpus) -> tuple[A
     for batch in reading:
         if batch.id is None or (batch.labels is None and batch.target is None):
             flag = "--id" if batch.id is None else "--target" if is_regression else "--label"
-            raise InputError(f"{batch.file[0]}: name its {flag[2:]} column with {flag}; it has {listed([*batch.columns])}")
+            raise InputError(
+                f"{batch.file[0]}: name its {flag[2:]} column with {flag}; it has {listed([*batch.columns])}"
+            )
         if corpus.truth.task is not Task.UNLABELLED and is_regression != (batch.target is not None):
             flag = "--target" if is_regression else "--label"
             raise InputError(f"{batch.file[0]}: the corpus is {corpus.truth.task}; name the column with {flag}")
@@ -84,7 +88,9 @@ def _build(corpus: Corpus, assignments: Assignments, workers: Workers, warnings:
     before, fingerprints = labelling.values_at(table, rows), table.frame["fingerprint"]
     corrections = {correction.id: correction for correction in stored_corrections(corpus.artifact)}
     proposed = [
-        labelling.Correction(id_, fingerprints[row], value, corrections[id_].replaced if id_ in corrections else old, source)
+        labelling.Correction(
+            id_, fingerprints[row], value, corrections[id_].replaced if id_ in corrections else old, source
+        )
         for (id_, (value, source)), row, old in zip(assignments.items(), rows, before, strict=True)
     ]
     # Whether a label differs is known only once its spelling has been merged, so try them all first.
@@ -103,7 +109,9 @@ def _build(corpus: Corpus, assignments: Assignments, workers: Workers, warnings:
         out.write_json(CORRECTIONS, list(corrections.values()))
 
     summary = table.write(corpus.facts, workers)
-    if corpus.truth.classes and (new_classes := [name for name in summary["labels"] if name not in corpus.truth.classes]):
+    if corpus.truth.classes and (
+        new_classes := [name for name in summary["labels"] if name not in corpus.truth.classes]
+    ):
         warnings.append(f"new to the corpus: {listed(new_classes)}")
     if corpus.truth.task.is_single_label and summary["task"] == Task.MULTI_LABEL:
         warnings.append("a document now has several labels, so the corpus has become multi-label")

@@ -151,11 +151,9 @@ class Pipeline:
             check(lineage["corpus"].artifact.summary)
 
         def build(draft: Draft) -> Json:
-            from tmcli.readers.decoding import decode
-
             for number, content in enumerate(files.values()):
                 draft.write(f"sources/{number}", content)
-            texts = {path: decode(content) for path, content in files.items()}
+            texts = {path: sources.text_of(path, content) for path, content in files.items()}
             inputs = {kind: lineage[kind].artifact for kind in ancestors(stage.kind)}
             job = Job(inputs, draft, self.workers, previous, texts)
             summary: Json = lazy.load(f"tmcli.stages.{stage.command}:build")(job, options)

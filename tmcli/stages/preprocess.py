@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmcli.arrays import Array, narrowed, offsets_of
+from tmcli.arrays import Array, narrowed
 from tmcli.errors import InputError, unknown
-from tmcli.parts import TEST
 from tmcli.phrasing import counted
 from tmcli.project.array_files import write_array, write_arrays
 from tmcli.project.artifact import DamagedArtifactError
@@ -75,7 +74,9 @@ def build(job: Job, options: PreprocessOptions) -> Json:
                 job.out.reuse(previous.artifact, token_file(old), token_file(shard))
                 known, forms = previous.lexicon.forms, previous.forms(old).tolist()
                 lines = "".join([known[form] + "\n" for form in forms]).encode()
-                return _Tokenized(previous.lengths(old), lines, occurrences(previous.tokens(old).sequences.ids, len(forms)))
+                return _Tokenized(
+                    previous.lengths(old), lines, occurrences(previous.tokens(old).sequences.ids, len(forms))
+                )
         texts = PackedTexts.of(analyzer.stripped(corpus.texts(shard))) if analyzer.strip else corpus.packed_texts(shard)
         sequences, lines = analyzer.number(texts)
         write_array(job.out, token_file(shard), narrowed(sequences.ids))
@@ -130,6 +131,8 @@ def _reusable(job: Job, analyzer: Analyzer) -> tuple[StoredTokens | None, dict[s
     """The previous version and its shards by the hash of their texts, if it cut text into the same tokens."""
     with suppress(DamagedArtifactError):
         previous = job.previous and StoredTokens(job.previous)
-        if previous and all(getattr(previous.analyzer, k) == getattr(analyzer, k) for k in ("strip", "pattern", "version")):
+        if previous and all(
+            getattr(previous.analyzer, k) == getattr(analyzer, k) for k in ("strip", "pattern", "version")
+        ):
             return previous, {source: shard for shard, source in enumerate(previous.facts["sources"])}
     return None, {}

@@ -54,6 +54,17 @@ def hash_source(path: str) -> str | None:
         raise InputError(f"{error.filename}: {error.strerror}") from None
 
 
+def text_of(path: str, content: bytes) -> str:
+    """The text of a file that an option names."""
+    from tmcli.readers.decoding import decode
+    from tmcli.readers.records import MalformedError
+
+    try:
+        return decode(content)
+    except MalformedError:
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8") from None
+
+
 def names_stop_file(choice: str) -> bool:
     return not choice.replace("-", "").replace("_", "").isalpha() or (len(choice) > 4 and os.path.isfile(choice))
 

@@ -9,13 +9,13 @@ from tmcli.errors import InputError
 from tmcli.evaluation import sampling
 from tmcli.evaluation.groups import leakage_groups, shuffled_ranks
 from tmcli.parts import PARTS, TEST, TRAIN, UNASSIGNED, UNLABELLED, UNUSED, VALIDATION
+from tmcli.phrasing import counted, listed
 from tmcli.project.manifest import Json
 from tmcli.stages.job import Job
 from tmcli.stages.options import SplitOptions
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.split import write_split
 from tmcli.truth import Task, Truth
-from tmcli.phrasing import counted, listed
 
 DEFAULT_TEST_SIZE = 0.2
 DEFAULT_FOLDS = 5
@@ -128,6 +128,8 @@ def _class_report(truth: Truth, parts: Array, warnings: list[str]) -> Json:
     }
     for part, names in missing.items():
         effect = "no model can learn" if part == "train" else "it cannot score"
-        warnings.append(f"the {part} part has no document of {listed(names)}, so {effect} {'them' if names[1:] else 'it'}")
+        warnings.append(
+            f"the {part} part has no document of {listed(names)}, so {effect} {'them' if names[1:] else 'it'}"
+        )
     by_class = {name: {part: sizes[part][index] for part in sizes} for index, name in enumerate(truth.classes)}
     return {"labels": by_class, "missing_labels": missing}

@@ -49,7 +49,9 @@ class Analyzer:
         return replace(
             self,
             stem=not self.lemmas and has_stemmer(self.language) if self.stem is None else self.stem,
-            stop_words=tuple(sorted(built_in_stop_words(self.language))) if self.stop_words is None else self.stop_words,
+            stop_words=tuple(sorted(built_in_stop_words(self.language)))
+            if self.stop_words is None
+            else self.stop_words,
         )
 
     def stripped(self, texts: Sequence[str]) -> Sequence[str]:

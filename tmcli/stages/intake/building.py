@@ -17,6 +17,7 @@ from tmcli.project.draft import Draft
 from tmcli.project.manifest import Json
 from tmcli.readers.documents import Choices, Documents
 from tmcli.readers.reading import Reading
+from tmcli.readers.roles import NONE
 from tmcli.stages import sources
 from tmcli.stages.intake import labelling
 from tmcli.stages.intake.identity import Identities
@@ -29,7 +30,11 @@ REJECTED, CORRECTIONS = "rejected.jsonl", "corrections.json"
 
 
 def build_corpus(
-    paths: Mapping[str | None, Sequence[str]], options: IngestOptions, previous: Artifact | None, workers: Workers, out: Draft
+    paths: Mapping[str | None, Sequence[str]],
+    options: IngestOptions,
+    previous: Artifact | None,
+    workers: Workers,
+    out: Draft,
 ) -> Json:
     """`paths` are by the part that their documents are put in."""
     base = Corpus(previous) if previous and options.append else None
@@ -58,7 +63,7 @@ def build_corpus(
     choices = readings[0].choices
     warnings = list(dict.fromkeys(note for reading in readings for note in reading.notes))
     identities = Identities(table, held, options.on_duplicate, warnings)
-    identities.settle(choices.id, options.reading.id is None, bool(base and base.facts["has_given_ids"]))
+    identities.settle(choices.id, options.reading.id in (None, NONE), bool(base and base.facts["has_given_ids"]))
     labelling.merge_spellings(table, base.truth.classes if base else (), warnings)
     _keep_corrections(table, previous, options, warnings)
 
@@ -66,7 +71,9 @@ def build_corpus(
     facts = {
         "choices": asdict(replace(_completed(base.choices, choices) if base else choices, multi_label=multi_label)),
         "has_given_ids": base.facts["has_given_ids"] if base else identities.uses_given_ids,
-        "columns": list(dict.fromkeys([*(base.facts["columns"] if base else ()), *(c for w in written for c in w.columns)])),
+        "columns": list(
+            dict.fromkeys([*(base.facts["columns"] if base else ()), *(c for w in written for c in w.columns)])
+        ),
         "sample": base.facts["sample"] if base else sample_of([shard.sample for shard in written]),
     }
     if not facts["has_given_ids"]:

@@ -37,7 +37,9 @@ def merge_spellings(table: Table, established: Collection[str], warnings: list[s
 
 
 def rows_of(table: Table, ids: list[str]) -> list[int | None]:
-    rows = pl.Series(ids, dtype=pl.String).replace_strict(table.frame["id"], pl.arange(len(table.frame), eager=True), default=None)
+    rows = pl.Series(ids, dtype=pl.String).replace_strict(
+        table.frame["id"], pl.arange(len(table.frame), eager=True), default=None
+    )
     return rows.to_list()
 
 
@@ -63,7 +65,11 @@ def apply(table: Table, corrections: list[Correction], rows: list[int]) -> None:
 
 def carry_over(table: Table, corrections: list[Correction]) -> list[Correction]:
     """Apply again each correction whose document still has the id, text and label that it had."""
-    found = [(c, row) for c, row in zip(corrections, rows_of(table, [c.id for c in corrections]), strict=True) if row is not None]
+    found = [
+        (c, row)
+        for c, row in zip(corrections, rows_of(table, [c.id for c in corrections]), strict=True)
+        if row is not None
+    ]
     current = values_at(table, [row for _, row in found])
     fingerprints = table.frame["fingerprint"]
     holding = [

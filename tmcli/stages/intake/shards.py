@@ -77,7 +77,9 @@ def write_shard(
         for name, dtype in SCHEMA.items()
     )
     threads = [
-        (row, xxhash.xxh3_64_intdigest(name) >> 1) for row, names in enumerate(documents.threads or ()) for name in names
+        (row, xxhash.xxh3_64_intdigest(name) >> 1)
+        for row, names in enumerate(documents.threads or ())
+        for name in names
     ]
     labels = _known_labels(documents, choices)
     return Written(frame, labels, np.array(threads, np.int64).reshape(-1, 2), list(metadata), sample_of(documents.text))

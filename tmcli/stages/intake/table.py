@@ -72,7 +72,11 @@ class Table:
     def copy_of(cls, corpus: Corpus, out: Draft) -> "Table":
         for shard in corpus.shards:
             out.reuse(corpus.artifact, text_file(shard))
-        fields, arrays, labellings = pl.concat(corpus.read(field_file(n)) for n in corpus.shards), corpus.arrays, Labellings()
+        fields, arrays, labellings = (
+            pl.concat(corpus.read(field_file(n)) for n in corpus.shards),
+            corpus.arrays,
+            Labellings(),
+        )
         frame = fields.with_columns(
             labellings.numbers([labels if labels is None else tuple(labels) for labels in fields["labels"].to_list()]),
             fingerprint=arrays["fingerprints"],
@@ -121,7 +125,9 @@ class Table:
 
         shard_sizes = np.bincount(frame["shard"].to_numpy())
         names = list(sizes)
-        labels = pl.Series([[names[n] for n in ids] for ids in coded], dtype=pl.List(pl.String)).gather(frame["labelling"])
+        labels = pl.Series([[names[n] for n in ids] for ids in coded], dtype=pl.List(pl.String)).gather(
+            frame["labelling"]
+        )
         label = pl.lit(None, pl.String) if task is Task.MULTI_LABEL else labels.list.first()
         fields = frame.with_columns(labels=labels, label=label).select(FIELDS)
         starts = offsets_of(shard_sizes).tolist()
@@ -134,7 +140,9 @@ class Table:
             "targets": frame["target"].to_numpy(),
             "known": known,
             "dates": frame["date"].to_numpy(),
-            "parts": frame["part"].replace_strict(PARTS, range(len(PARTS)), default=-1, return_dtype=pl.Int8).to_numpy(),
+            "parts": frame["part"]
+            .replace_strict(PARTS, range(len(PARTS)), default=-1, return_dtype=pl.Int8)
+            .to_numpy(),
             "fingerprints": frame["fingerprint"].to_numpy(),
             "empty": frame["empty"].to_numpy(),
             "thread_documents": self.threads[:, 0],

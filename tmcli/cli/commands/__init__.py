@@ -1,0 +1,1 @@
+"""One file for each subcommand. Its `command` parses, calls a stage and shows the result."""

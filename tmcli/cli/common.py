@@ -1,0 +1,77 @@
+"""The flags that many commands share, and the project that they open."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tmcli import feedback
+from tmcli.cli.messages import StandardError
+from tmcli.cli.output import Output
+from tmcli.errors import DamagedError
+from tmcli.parallel import Workers, usable_cores
+from tmcli.project.artifact import DamagedArtifactError
+from tmcli.project.manifest import Json
+from tmcli.project.refs import Ref
+from tmcli.project.store import Project
+from tmcli.stages.job import Outcome
+from tmcli.stages.pipeline import Pipeline
+from tmcli.stages.repeating import repair_hint
+
+Name = Annotated[str, Option(metavar="NAME", help="What to call the result.")]
+NameAfterInput = Annotated[
+    str | None, Option(metavar="NAME", help="What to call the result; by default, as its input.")
+]
+Force = Annotated[bool, Option("--force", help="Build it again even if it is up to date.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="Decides every random choice.")]
+CorpusRef = Annotated[str | None, Option(metavar="REF", help="The corpus to use: NAME, or NAME@3 for a version.")]
+SplitRef = Annotated[str | None, Option(metavar="REF", help="The split to use.")]
+TokensRef = Annotated[str | None, Option(metavar="REF", help="The tokens to use.")]
+FeaturesRef = Annotated[str | None, Option(metavar="REF", help="The features to use.")]
+ModelRef = Annotated[str | None, Option(metavar="REF", help="The model to use.")]
+
+
+def refs(**given: str | None) -> list[Ref]:
+    """The inputs that the user named, from keywords that are their kinds."""
+    return [Ref.parse(kind, text) for kind, text in given.items() if text is not None]
+
+
+@dataclass
+class Common:
+    project: Annotated[
+        Path, Option("--project", "-p", envvar="TMCLI_PROJECT", metavar="DIR", help="The project folder.")
+    ] = Path("tmproject")
+    json: Annotated[bool, Option("--json", help="Print one JSON object, or JSON Lines for rows.")] = False
+    quiet: Annotated[bool, Option("--quiet", "-q", help="No notes and no progress bars.")] = False
+    jobs: Annotated[int | None, Option("--jobs", "-j", min=1, metavar="N", help="Cores to use; by default, all.")] = (
+        None
+    )
+
+    def __post_init__(self) -> None:
+        feedback.listener = feedback.Listener() if self.quiet else StandardError()
+        self.out = Output(self.json)
+        self.workers = Workers(self.jobs or usable_cores())
+        os.environ.setdefault("POLARS_MAX_THREADS", str(self.workers.jobs))
+
+    @contextmanager
+    def pipeline(self) -> Iterator[Pipeline]:
+        with Project(self.project) as project:
+            try:
+                yield Pipeline(project, self.workers)
+            except DamagedArtifactError as error:
+                raise DamagedError(f"{error}; {repair_hint(project, error.ref)}") from None
+
+    def report(self, outcome: Outcome, render: Callable[[Output, Json], None]) -> None:
+        """Show a stage's summary."""
+        ref = outcome.artifact.ref
+        if not outcome.built:
+            feedback.note(f"{ref} is up to date")
+        if self.json:
+            self.out.record({"artifact": ref.short, "built": outcome.built, **outcome.summary})
+            return
+        print(ref.kind, ref.short, sep=" " if self.out.is_terminal else "\t")
+        render(self.out, outcome.summary)
