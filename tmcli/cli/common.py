@@ -33,6 +33,10 @@ SplitRef = Annotated[str | None, Option(metavar="REF", help="The split to use.")
 TokensRef = Annotated[str | None, Option(metavar="REF", help="The tokens to use.")]
 FeaturesRef = Annotated[str | None, Option(metavar="REF", help="The features to use.")]
 ModelRef = Annotated[str | None, Option(metavar="REF", help="The model to use.")]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="COND", help="Only documents with label=x, 'stars>3', 'date>=2020' or subject~word; repeatable."),
+]
 
 
 def refs(**given: str | None) -> list[Ref]:
