@@ -1,0 +1,1 @@
+"""Writes rows and matrices to the files that users name."""

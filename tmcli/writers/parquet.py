@@ -1,0 +1,87 @@
+"""Parquet. A column keeps its type; one whose cells are of several types is written as text."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from pathlib import Path
+from typing import IO, Any
+
+import polars as pl
+
+from tmcli.writers.batches import Batch, as_text, spooled
+
+_SCALARS: dict[type, pl.DataType] = {
+    str: pl.String(),
+    bool: pl.Boolean(),
+    int: pl.Int64(),
+    float: pl.Float64(),
+    datetime: pl.Datetime("us"),
+    date: pl.Date(),
+}
+
+
+class _Shape:
+    """The types met in a column so far, and within its lists and objects."""
+
+    def __init__(self) -> None:
+        self._types: set[type] = set()
+        self._largest = 0
+        self._inner: defaultdict[str | None, _Shape] = defaultdict(_Shape)
+
+    def add(self, cells: list[Any]) -> None:
+        types = set(map(type, cells)) - {type(None)}
+        self._types |= {list if kind is tuple else kind for kind in types}
+        if int in types:
+            self._largest = max(self._largest, *(abs(cell) for cell in cells if type(cell) is int))
+        if types & {list, tuple}:
+            self._inner[None].add([item for cell in cells if isinstance(cell, list | tuple) for item in cell])
+        if dict in types:
+            fields = defaultdict(list)
+            for key, item in (pair for cell in cells if isinstance(cell, dict) for pair in cell.items()):
+                fields[key].append(item)
+            for key, items in fields.items():
+                self._inner[key].add(items)
+
+    def dtype(self) -> pl.DataType | None:
+        """None where no one type holds every cell exactly."""
+        if self._types == {int, float}:
+            return pl.Float64() if self._largest <= 2**53 else None
+        if len(self._types) > 1 or self._largest >= 2**63:
+            return None
+        kind = next(iter(self._types), str)
+        inner = {key: dtype for key, shape in self._inner.items() if (dtype := shape.dtype()) is not None}
+        if not inner or len(inner) < len(self._inner):
+            return _SCALARS.get(kind)
+        if kind is list:
+            return pl.List(inner[None])
+        fields = {key: dtype for key, dtype in inner.items() if isinstance(key, str)}
+        return pl.Struct(fields) if len(fields) == len(inner) else None
+
+
+def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
+    shapes: defaultdict[str, _Shape] = defaultdict(_Shape)
+
+    def measured() -> Iterator[Batch]:
+        for batch in batches:
+            for name, cells in batch.items():
+                shapes[name].add(cells)
+            yield batch
+
+    with spooled(measured()) as spool, tempfile.TemporaryDirectory() as scratch:
+        dtypes = {name: shape.dtype() for name, shape in shapes.items()}
+        frames = (pl.DataFrame([_series(name, batch[name], dtypes[name]) for name in batch]) for batch in spool)
+        if len(spool.heights) < 2:
+            next(frames, pl.DataFrame()).write_parquet(file)
+        else:
+            pieces = [Path(scratch, str(number)) for number in range(len(spool.heights))]
+            for piece, frame in zip(pieces, frames, strict=True):
+                frame.write_ipc(piece)
+            pl.scan_ipc(pieces, glob=False).sink_parquet(file)
+    return sum(spool.heights)
+
+
+def _series(name: str, cells: list[Any], dtype: pl.DataType | None) -> pl.Series:
+    if dtype is None:
+        return pl.Series(name, [cell if cell is None else as_text(cell) for cell in cells], pl.String)
+    return pl.Series(name, cells, dtype, strict=False)
