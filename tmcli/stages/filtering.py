@@ -64,7 +64,7 @@ def _meeting(corpus: Corpus, condition: _Condition) -> Bools:
     name, choices = condition.column.casefold(), corpus.choices
     if name not in map(str.casefold, corpus.facts["columns"]):
         # A column that was given a role answers to the role's name and to its own.
-        if name in ("label", "labels", str(choices.label).casefold()):
+        if name in ("label", "labels", *map(str.casefold, choices.label[:1])):
             return _labels_meeting(corpus, condition)
         if name in ("date", str(choices.date).casefold()):
             if np.isnat(corpus.arrays["dates"]).all():

@@ -1,0 +1,99 @@
+"""The same few operations on sparse and dense rows, so that each method is written once."""
+
+import numpy as np
+
+from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
+from tmcli.kernels import kernel
+from tmcli.sparse import Csr, top_to_bottom
+
+Matrix = Csr | Floats
+
+
+def width_of(matrix: Matrix) -> int:
+    return matrix.width if isinstance(matrix, Csr) else int(matrix.shape[1])
+
+
+def take(matrix: Matrix, rows: Array) -> Matrix:
+    return matrix.take(rows) if isinstance(matrix, Csr) else matrix[rows]
+
+
+def stretch(matrix: Matrix, start: int, end: int) -> Matrix:
+    """Consecutive rows, not copied."""
+    if not isinstance(matrix, Csr):
+        return matrix[start:end]
+    indptr = matrix.indptr[start : end + 1]
+    entries = slice(indptr[0], indptr[-1])
+    return Csr(indptr - indptr[0], matrix.indices[entries], matrix.data[entries], matrix.width)
+
+
+def stacked(matrices: list[Matrix]) -> Matrix:
+    sparse = [matrix for matrix in matrices if isinstance(matrix, Csr)]
+    return top_to_bottom(sparse) if sparse else np.concatenate([dense(matrix) for matrix in matrices])
+
+
+def dense(matrix: Matrix) -> Floats:
+    if not isinstance(matrix, Csr):
+        return matrix
+    table = np.zeros((len(matrix), matrix.width), np.float32)
+    table[owners(matrix.indptr), matrix.indices] = matrix.data
+    return table
+
+
+def squared_lengths(matrix: Matrix) -> Floats:
+    if not isinstance(matrix, Csr):
+        return np.einsum("ij,ij->i", matrix, matrix)  # type: ignore[no-any-return]
+    squares, filled = np.zeros(len(matrix), np.float32), np.diff(matrix.indptr) > 0
+    squares[filled] = np.add.reduceat(matrix.data * matrix.data, matrix.indptr[:-1][filled])
+    return squares
+
+
+def unit(table: Array, axis: int = 1) -> Floats:
+    """Rows, or columns, of length 1; one of zeros stays so."""
+    lengths = np.sqrt(np.einsum("ij,ij->i" if axis else "ij,ij->j", table, table))
+    return np.asarray(table / np.expand_dims(np.maximum(lengths, 1e-20), axis), np.float32)
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    if not isinstance(matrix, Csr):
+        return unit(matrix)
+    lengths = np.maximum(np.sqrt(squared_lengths(matrix)), np.float32(1e-20))
+    return matrix.with_data(matrix.data / np.repeat(lengths, np.diff(matrix.indptr)))
+
+
+def product(matrix: Matrix, table: Array) -> Floats:
+    """`matrix @ table`"""
+    table = np.ascontiguousarray(table, np.float32)
+    return matrix.dot(table) if isinstance(matrix, Csr) else matrix @ table
+
+
+def transposed_product(matrix: Matrix, table: Array) -> Floats:
+    """`matrix.T @ table`"""
+    table = np.ascontiguousarray(table, np.float32)
+    if not isinstance(matrix, Csr):
+        return matrix.T @ table
+    sums = np.zeros((matrix.width, table.shape[1]), np.float32)
+    _scatter(matrix.indptr, matrix.indices, matrix.data, len(matrix), table, table.shape[1], sums)
+    return sums
+
+
+def members(labels: Array, groups: int) -> tuple[Longs, Longs]:
+    """Rows in order of their group, and where each group starts. A negative label is in none."""
+    rows = np.flatnonzero(labels >= 0)
+    return rows[np.argsort(labels[rows], kind="stable")], offsets_of(np.bincount(labels[rows], minlength=groups))
+
+
+def group_sums(matrix: Matrix, labels: Array, groups: int) -> Floats:
+    """A column for each group: the sum of its rows."""
+    if isinstance(matrix, Csr):
+        return dense(matrix.sum_rows(*members(labels, groups))).T
+    indicator = Csr.of(offsets_of(labels >= 0), labels[labels >= 0], np.ones((labels >= 0).sum()), groups)
+    return transposed_product(indicator, matrix).T
+
+
+@kernel
+def _scatter(indptr: Longs, indices: Ints, data: Floats, rows: int, table: Floats, outputs: int, sums: Floats) -> None:
+    for row in range(rows):
+        for at in range(indptr[row], indptr[row + 1]):
+            value, target = data[at], indices[at] * outputs
+            for output in range(outputs):
+                sums[target + output] += value * table[row * outputs + output]
