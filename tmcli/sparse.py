@@ -31,6 +31,19 @@ class Csr:
         rows, columns = np.nonzero(values)
         return cls.of(offsets_of(np.count_nonzero(values, axis=1)), columns, values[rows, columns], values.shape[1])
 
+    def state(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Csr":
+        """Raises ValueError where an index is out of bounds."""
+        matrix = cls.of(state["indptr"].ravel(), state["indices"].ravel(), state["data"].ravel(), int(state["width"]))
+        indptr, indices = matrix.indptr, matrix.indices
+        is_whole = indptr[0] == 0 and indptr[-1] == len(indices) == len(matrix.data) and (np.diff(indptr) >= 0).all()
+        if not is_whole or indices.min(initial=0) < 0 or indices.max(initial=-1) >= matrix.width:
+            raise ValueError("the parts of a sparse matrix do not fit together")
+        return matrix
+
     def to_scipy(self) -> Any:
         from scipy import sparse
 
@@ -72,6 +85,16 @@ class Csr:
             raise ValueError(f"{self.width} columns cannot meet {len(dense)} rows")
         product = np.zeros((len(self), dense.shape[1]), np.float32)
         _multiply(self.indptr, self.indices, self.data, len(self), dense, dense.shape[1], product)
+        return product
+
+    def dot_sparse(self, other: "Csr") -> Floats:
+        """The product with a sparse matrix of `width` rows, as a dense one."""
+        if len(other) != self.width:
+            raise ValueError(f"{self.width} columns cannot meet {len(other)} rows")
+        product = np.zeros((len(self), other.width), np.float32)
+        _multiply_sparse(
+            self.indptr, self.indices, self.data, len(self), other.indptr, other.indices, other.data, other.width, product
+        )  # fmt: skip
         return product
 
     def sum_rows(self, rows: Array, offsets: Longs, *, presence: bool = False) -> "Csr":
@@ -200,6 +223,17 @@ def _multiply(
             value, source = data[at], indices[at] * outputs
             for output in range(outputs):
                 product[row * outputs + output] += value * dense[source + output]
+
+
+@kernel
+def _multiply_sparse(
+    indptr: Longs, indices: Ints, data: Floats, rows: int, by_indptr: Longs, by_indices: Ints, by_data: Floats,
+    outputs: int, product: Floats,
+) -> None:  # fmt: skip
+    for row in range(rows):
+        for at in range(indptr[row], indptr[row + 1]):
+            for by in range(by_indptr[indices[at]], by_indptr[indices[at] + 1]):
+                product[row * outputs + by_indices[by]] += data[at] * by_data[by]
 
 
 @kernel

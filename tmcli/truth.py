@@ -57,6 +57,14 @@ class Truth:
         task = Task.BINARY if self.task.is_single_label and len(classes) == 2 else self.task
         return Truth(task, classes, self.offsets, ids, self.targets, self.known)
 
+    def among(self, other: "Truth") -> "Truth":
+        """In the task and class numbers of `other`; labels that it lacks are dropped."""
+        numbers = {name: number for number, name in enumerate(other.classes)}
+        ids = np.array([numbers.get(name, -1) for name in self.classes], np.int32)[self.ids]
+        return Truth(
+            other.task, other.classes, offsets_of(ids >= 0)[self.offsets], ids[ids >= 0], self.targets, self.known
+        )
+
     def indicator(self) -> Bools:
         """A row for each document and a column for each class."""
         table = np.zeros((len(self), len(self.classes)), bool)

@@ -17,7 +17,8 @@ _PATTERNS = {
     DIGIT: r"\p{Nd}",
     FLAG_HALF: r"\p{Regional_Indicator}",
     EMOJI: r"\p{Extended_Pictographic}",
-    UNSPACED: r"(?=[\p{L}\p{Nl}])[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=Complex_Context}](?<!\u02bc)",
+    UNSPACED: r"(?=[\p{L}\p{Nl}])"
+    r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=Complex_Context}](?<!\u02bc)",
     LETTER: r"[\p{L}\p{N}]",
     PUNCTUATION: r"(?s:.)",
 }

@@ -55,6 +55,11 @@ class Features:
     def vocabulary(self) -> Vocabulary:
         return read_pickled(self.artifact, VOCABULARY, Vocabulary.from_state)
 
+    @cached_property
+    def entries(self) -> Array:
+        """For each document, the number of features that it has."""
+        return read_arrays(self.artifact, "entries.npz")["entries"]
+
     @property
     def weighting(self) -> Weighting:
         return Weighting(**self.fixed_weighting)
@@ -69,6 +74,5 @@ class Features:
 
     def piles(self, rows: Array, workers: Workers, scratch: Path) -> Piles:
         """Any documents, whose numbers ascend."""
-        entries = int(read_arrays(self.artifact, "entries.npz")["entries"][rows].sum())
         pieces: Iterator[Piece] = workers.map(lambda place: self.piece(*place), self.corpus.locate(rows))
-        return Piles.deal(pieces, entries, scratch)
+        return Piles.deal(pieces, int(self.entries[rows].sum()), scratch)

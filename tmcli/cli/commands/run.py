@@ -1,0 +1,63 @@
+from tmcli import feedback
+from tmcli.cli.commands.evaluate import evaluate
+from tmcli.cli.commands.featurize import Types
+from tmcli.cli.commands.ingest import IngestFlags
+from tmcli.cli.commands.train import Assignments, LearnerName, train_options
+from tmcli.cli.common import Common, Force, Name, Seed
+from tmcli.cli.gating import GateFlags
+from tmcli.phrasing import counted
+from tmcli.project.manifest import Json
+from tmcli.project.refs import DEFAULT, Ref
+from tmcli.stages.catalog import STAGES, needs_labels
+from tmcli.stages.options import EvaluateOptions, FeaturizeOptions, SplitOptions
+
+
+def command(
+    flags: IngestFlags,
+    *,
+    types: Types = None,
+    learner: LearnerName = None,
+    assignments: Assignments = None,
+    gates: GateFlags,
+    seed: Seed = 0,
+    name: Name = DEFAULT,
+    force: Force = False,
+    common: Common,
+) -> None:
+    """Ingest files, then evaluate: each stage between is built if it is missing or stale, and keeps its flags.
+
+    \b
+    tmcli run reviews.csv
+    tmcli run train.jsonl.gz --test test.jsonl.gz --type words:1-2 --learner svm
+    """
+    asked = {
+        "split": SplitOptions(seed=seed) if seed else None,
+        "features": FeaturizeOptions(tuple(dict.fromkeys(types)), seed=seed) if types else None,
+        "model": train_options(learner, assignments, seed) if learner or assignments or seed else None,
+    }
+    if asked["features"]:
+        STAGES["features"].map_files(asked["features"], str)  # A mistyped type is refused before anything is read.
+    with common.pipeline() as pipeline:
+        corpus = flags.ingest(pipeline, name, force, needs_labels)
+        feedback.note(_described(corpus.summary))
+        given = [Ref("corpus", name)]
+        for kind in ("split", "tokens", "features", "model"):
+            options = asked.get(kind)
+            if options is None and force and (found := pipeline.project.find(Ref(kind, name))):
+                options = STAGES[kind].options_from(found.origin.options)
+            if options is not None:
+                pipeline.run(kind, name, options, given, force=force)
+                given.append(Ref(kind, name))
+        model = pipeline.inputs(["model"], given)["model"].artifact
+        feedback.note(f"{model.ref}: --type {' --type '.join(model.summary['types'])} {model.summary['flags']}")
+        evaluate(pipeline, None, EvaluateOptions(), [Ref("model", model.name)], force, gates, common)
+
+
+def _described(corpus: Json) -> str:
+    columns = (
+        f"{role} from {', '.join(c) if isinstance(c, list | tuple) else c}"
+        for role, c in corpus["columns"].items()
+        if c
+    )
+    classes = f" with {counted(len(corpus['labels']), 'class', 'classes')}" if corpus["labels"] else ""
+    return f"read {counted(corpus['documents'], 'document')} as {corpus['format']}; {'; '.join(columns)}; {corpus['task']}{classes}"

@@ -1,0 +1,124 @@
+"""Fits a `Decision` to the scores of documents that the model did not see."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tmcli.arrays import Array, Bools, Doubles, Floats, Longs
+from tmcli.learners.decision import Decision, deficits, sigmoid, softmax
+from tmcli.truth import Task, Truth
+
+_MOST_STEPS = 30
+# The precision of the prior that a class needs no offset of its own.
+_OFFSET_PRIOR = 4.0
+# A label's own F1 counts against the pooled one as its held-out documents do against this many.
+_THRESHOLD_PRIOR = 3.0
+_LIKELIEST_LABELS = 20
+
+
+def calibrate(scores: Floats, held: Truth, training: Truth, shift: bool) -> Decision:
+    if held.task is Task.REGRESSION:
+        return Decision.plain(held.task, 1)
+    if held.task is Task.MULTI_LABEL:
+        return _for_each_label(scores, held.indicator(), training)
+    return _temperature(scores, held, shift)
+
+
+def _temperature(scores: Floats, held: Truth, shift: bool) -> Decision:
+    """One slope for all classes, by Newton's method on the log loss; with `shift`, an offset for each too."""
+    count, classes = scores.shape
+    scores = scores - scores.mean(axis=1, keepdims=True)
+    # As in Platt's method, a little doubt about each label keeps the slope finite when none is missed.
+    doubt = 1 / (count + 2)
+    wanted = (1 - doubt) * scores[np.arange(count), held.ids].sum(dtype=np.float64)
+    sizes, offsets = held.class_sizes(), np.zeros(classes)
+    slope = unit = 1 / max(float(scores.max(axis=1).mean()), 1e-6)
+    for _ in range(_MOST_STEPS):
+        probabilities = softmax(np.float32(slope) * scores + offsets.astype(np.float32))
+        weighed = probabilities * scores
+        means = weighed.sum(axis=1)
+        curvature = float(np.vdot(weighed, scores) - means @ means) + 1e-9
+        step = float(np.clip((wanted - means.sum(dtype=np.float64)) / curvature, -slope / 2, 2 * slope))
+        slope, moved = max(slope + step, 1e-3 * unit), 0.0
+        if shift:
+            expected = probabilities.sum(axis=0)
+            spread = expected - np.square(probabilities).sum(axis=0)
+            # All offsets move at once and against each other, so each goes half the way.
+            steps = 0.5 * (sizes - expected - _OFFSET_PRIOR * offsets) / (spread + _OFFSET_PRIOR)
+            offsets, moved = offsets + steps, float(np.abs(steps).max())
+        if abs(step) < 0.01 * slope and moved < 0.01:
+            break
+    return Decision(held.task, np.full(classes, slope), offsets)
+
+
+def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:
+    """One logistic curve for all labels, so that rare ones borrow from the others; then an offset and threshold each."""
+    count, classes = scores.shape
+    rarity = np.log(training.class_sizes() / training.class_sizes().mean())
+    # Labels far down a document's ranking are nearly all true negatives, and would only cost time.
+    top = min(_LIKELIEST_LABELS, classes)
+    is_used = truth.copy()
+    np.put_along_axis(is_used, np.argpartition(-scores, top - 1, axis=1)[:, :top], True, axis=1)
+    labels, hits = np.nonzero(is_used)[1], truth[is_used].astype(np.float64)
+    inputs = np.column_stack([scores[is_used], deficits(scores)[is_used], rarity[labels], np.ones(len(labels))])
+    unit = np.array([*[1 / max(float(inputs[:, 0].std()), 1e-6)] * 2, 1, 1])
+    slope, rivalry, by_rarity, offset = shared = _logistic(inputs * unit, hits) * unit
+    if slope + min(rivalry, 0) <= 0:
+        return Decision.plain(Task.MULTI_LABEL, classes)
+
+    logits, own = inputs @ shared, np.zeros(classes)
+    for _ in range(4):
+        expected = sigmoid(logits + own[labels])
+        gradient = np.bincount(labels, hits - expected, classes) - _OFFSET_PRIOR * own
+        own += gradient / (np.bincount(labels, expected * (1 - expected), classes) + _OFFSET_PRIOR)
+    always = bool((np.diff(training.offsets) > 0).mean() >= 0.98)
+    decision = Decision(
+        Task.MULTI_LABEL, np.full(classes, slope), offset + by_rarity * rarity + own, rivalry, None, always
+    )
+    return replace(decision, thresholds=_thresholds(sigmoid(logits + own[labels]), hits, labels, classes))
+
+
+def _logistic(inputs: Doubles, hits: Doubles) -> Doubles:
+    weights = np.zeros(inputs.shape[1])
+    for _ in range(_MOST_STEPS):
+        expected = sigmoid(inputs @ weights)
+        curvature = (inputs.T * (expected * (1 - expected))) @ inputs + np.eye(len(weights))
+        step = np.linalg.solve(curvature, inputs.T @ (hits - expected) - weights)
+        weights += step
+        if np.abs(step).max() < 0.01:
+            break
+    return weights
+
+
+def _thresholds(probabilities: Array, hits: Doubles, labels: Longs, classes: int) -> Doubles:
+    """For calibrated probabilities, F1 is highest at a threshold of half that F1 (Lipton et al. 2014).
+
+    The pooled F1 serves the micro average and a label's own the macro average; the threshold lies between the two.
+    """
+    thresholds, sizes = np.full(classes, 0.35), np.bincount(labels, hits, classes)
+    for _ in range(3):
+        given = probabilities >= thresholds[labels]
+        right, both = 2 * np.bincount(labels, hits * given, classes), np.bincount(labels, given, classes) + sizes
+        pooled = (right.sum() + 1) / (both.sum() + 2)
+        own = (right + 0.5 * pooled * _THRESHOLD_PRIOR) / (both + _THRESHOLD_PRIOR)
+        thresholds = (pooled + own) / 4
+    return thresholds
+
+
+def merit(decision: Decision, scores: Floats, held: Truth) -> tuple[float, float]:
+    """The task's usual score, and a smoothed form of it, which ranks close settings with less noise."""
+    if held.task is Task.REGRESSION:
+        explained = 1 - float(np.mean((scores[:, 0] - held.targets) ** 2) / (held.targets.var() or 1))
+        return explained, explained
+    logits = decision.logits(scores)
+    if decision.thresholds is None:
+        rows = np.arange(len(held))
+        right = logits[rows, held.ids]
+        logits[rows, held.ids] = -np.inf
+        margins = right - logits.max(axis=1)
+        return float((margins > 0).mean()), float(sigmoid(2 * margins).mean())
+    truth, cuts = held.indicator(), np.log(decision.thresholds / (1 - decision.thresholds)).astype(np.float32)
+    given, soft = decision.chosen(sigmoid(logits)), sigmoid(4 * (logits - cuts))
+    right, both = 2 * (soft * truth).sum(axis=0), soft.sum(axis=0) + truth.sum(axis=0) + 1e-9
+    smooth = 0.8 * right.sum() / both.sum() + 0.2 * (right / both).mean()
+    return float(2 * (given & truth).sum() / max(given.sum() + truth.sum(), 1)), float(smooth)

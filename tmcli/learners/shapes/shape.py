@@ -1,0 +1,52 @@
+"""What every form of trained model provides."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+from tmcli import lazy
+from tmcli.arrays import Floats
+from tmcli.sparse import Csr
+
+# By the name that is stored, which never changes. Below tmcli.learners.shapes, as `module:Class`.
+SHAPES = {
+    "linear": "linear:Linear",
+}
+
+
+class Shape(ABC):
+    """From weighted vectors to a score for each class, or to a number.
+
+    Scores are log-odds or log-probabilities up to a factor, which calibration finds. For two exclusive classes there
+    may be one score, in favour of the second.
+    """
+
+    @property
+    @abstractmethod
+    def width(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def outputs(self) -> int: ...
+
+    @abstractmethod
+    def scores(self, vectors: Csr) -> Floats:
+        """A row for each vector. Thread-safe; entries may be zero, and come in any order."""
+
+    @abstractmethod
+    def state(self) -> dict[str, Any]:
+        """Built-in types and arrays only."""
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """Raises ValueError where the parts do not fit together, since kernels trust every index."""
+
+
+def shape_state(shape: Shape) -> dict[str, Any]:
+    name = next(name for name, location in SHAPES.items() if location.endswith(f":{type(shape).__name__}"))
+    return {"shape": name, **shape.state()}
+
+
+def restore_shape(state: dict[str, Any]) -> Shape:
+    shape: Shape = lazy.load(f"tmcli.learners.shapes.{SHAPES[state['shape']]}").from_state(state)
+    return shape

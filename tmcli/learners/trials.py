@@ -1,0 +1,134 @@
+"""Tries plans on documents that they were not fitted on. No test document ever comes here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tmcli.arrays import Array, Floats, Longs
+from tmcli.errors import InputError
+from tmcli.features.fitting import Layout
+from tmcli.learners.calibration import calibrate, merit
+from tmcli.learners.decision import Decision
+from tmcli.learners.fitting import Plan, Sample
+from tmcli.parallel import SERIAL, Workers
+from tmcli.parameters import Settings
+from tmcli.piles import PILE_ENTRIES, Piles
+from tmcli.sparse import Csr
+from tmcli.truth import Task, Truth
+
+# Folds are used until about this many documents have been held out.
+_ENOUGH_HELD = 1500
+_FEWEST_VALIDATION = 200
+_MOST_HELD_SCORES = 20_000_000
+
+
+@dataclass(frozen=True)
+class Material:
+    """A corpus's raw counts, and the documents in it that may be learned from."""
+
+    # From ascending document numbers.
+    counts: Callable[[Longs], Piles]
+    layout: Layout
+    # The fields of a `Weighting` that featurize fixed.
+    fixed: Settings
+    # For every document of the corpus: its truth, its number of entries, and its fold or -1.
+    truth: Truth
+    entries: Array
+    folds: Array
+    train: Longs
+    validation: Longs
+    seed: int
+
+    def sample(self, rows: Longs) -> Sample:
+        return Sample(self.counts(rows), self.truth.take(rows), self.layout, self.fixed, self.seed)
+
+
+@dataclass(frozen=True)
+class Trial:
+    plan: Plan
+    decision: Decision
+    # Accuracy, micro-F1 or R², and the smoothed form that plans are ranked by.
+    score: float
+    merit: float
+
+
+class Trials:
+    """On the validation part where there is one of some size, and otherwise on folds of train."""
+
+    def __init__(self, material: Material, workers: Workers, share: float = 1.0) -> None:
+        """`share` is how much of the training documents to fit on."""
+        self._material, self._workers = material, workers
+        self._seen = np.flatnonzero(material.truth.take(material.train).class_sizes())
+        self._training = material.truth.take(material.train).without_unseen_classes()
+        self.on_validation = len(material.validation) >= min(_FEWEST_VALIDATION, max(len(material.train) // 10, 1))
+        parts = list(self._parts(share))
+        self._samples = [material.sample(fitting) for fitting, _ in parts]
+        self._held: list[Csr] = [material.counts(held).whole() for _, held in parts]
+        rows = np.concatenate([np.empty(0, np.int64), *(held for _, held in parts)])
+        self.truth = material.truth.take(rows).among(self._training)
+        # The matrix entries that one sweep of one trial visits.
+        self.work = sum(int(material.entries[fitting].sum()) for fitting, _ in parts)
+
+    def __len__(self) -> int:
+        """The number of held-out documents; where it is 0, no plan can be tried."""
+        return len(self.truth)
+
+    def run(self, plans: Sequence[Plan], workers: Workers | None = None) -> list[Trial]:
+        """A plan that leaves no feature in some fold gets the lowest merit."""
+        workers = workers or self._workers
+        tasks = [(plan, fold) for plan in plans for fold in range(len(self._samples))]
+        # Classes share the cores more evenly than trials do, and hold only one matrix at a time.
+        outer, inner = (SERIAL, workers) if len(self._seen) > 4 and self.work > 500_000 else (workers, SERIAL)
+        scores = outer.map(lambda task: self._scores(*task, inner), tasks, "Trying on held-out documents")
+        trials = [self._judged(plan, [next(scores) for _ in self._samples]) for plan in plans]
+        next(scores, None)
+        return trials
+
+    def _judged(self, plan: Plan, by_fold: list[Floats | None]) -> Trial:
+        plain = Decision.plain(self._training.task, max(len(self._seen), 1))
+        found = [scores for scores in by_fold if scores is not None]
+        if not found or len(found) < len(by_fold):
+            return Trial(plan, plain, np.nan, -np.inf)
+        scores, calibration = np.concatenate(found), plan.completed()["calibration"]
+        decision = (
+            plain if calibration == "none" else calibrate(scores, self.truth, self._training, calibration == "shift")
+        )
+        return Trial(plan, decision, *merit(decision, scores, self.truth))
+
+    def _scores(self, plan: Plan, fold: int, workers: Workers) -> Floats | None:
+        sample = self._samples[fold]
+        try:
+            scores = sample.fit(plan, workers).scores(self._held[fold])
+        except InputError:  # If the plan is at fault and not the fold, fitting on all of train will say so.
+            return None
+        if len(sample.seen) == len(self._seen):
+            return scores
+        widened = np.repeat(scores.min(axis=1, keepdims=True), len(self._seen), axis=1)
+        widened[:, np.searchsorted(self._seen, sample.seen)] = scores
+        return widened
+
+    def _parts(self, share: float) -> Iterator[tuple[Longs, Longs]]:
+        material, held_so_far = self._material, 0
+        train, folds = material.train, material.folds[material.train]
+        if self.on_validation:
+            pairs = [(train, material.validation)]
+        else:
+            pairs = [(train[folds != fold], train[folds == fold]) for fold in np.unique(folds).tolist()]
+        for fitting, held in pairs:
+            fitting = self._thinned(fitting, share)
+            held = self._thinned(held, _MOST_HELD_SCORES / (len(held) * max(len(self._seen), 100)))
+            truth = material.truth.take(fitting)
+            if truth.task.is_single_label:
+                held = held[truth.class_sizes()[material.truth.take(held).ids] > 0]
+            is_learnable = len(fitting) > 1 and (
+                truth.task is Task.REGRESSION or np.count_nonzero(truth.class_sizes()) > 1
+            )
+            if is_learnable and len(held) and held_so_far < _ENOUGH_HELD:
+                held_so_far += len(held)
+                yield fitting, held
+
+    def _thinned(self, rows: Longs, share: float) -> Longs:
+        """At most this share of the rows, and no more than fit in one pile."""
+        share = min(share, 0.9 * PILE_ENTRIES / max(self._material.entries[rows].sum(), 1))
+        return rows if share >= 1 else rows[np.random.default_rng(self._material.seed).random(len(rows)) < share]

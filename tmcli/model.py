@@ -1,0 +1,104 @@
+"""A trained model, with all that it needs to go from text to a prediction without its project."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tmcli.arrays import Array
+from tmcli.errors import InputError
+from tmcli.features.blocks import Shard, Wording
+from tmcli.features.recipe import Recipe
+from tmcli.features.vocabulary import Vocabulary
+from tmcli.learners.decision import Decision
+from tmcli.learners.fitting import Fitted, Plan
+from tmcli.learners.shapes.shape import restore_shape, shape_state
+from tmcli.predictions import Predictions
+from tmcli.sparse import Csr
+from tmcli.truth import Task
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Model:
+    classes: list[str]
+    vocabulary: Vocabulary
+    fitted: Fitted
+    decision: Decision
+    plan: Plan
+    # The fields of the `Choices` by which its corpus was read.
+    reading: dict[str, Any]
+    # The fingerprints of every document that it was fitted or tuned on, in order.
+    seen: Array
+
+    @property
+    def task(self) -> Task:
+        return self.decision.task
+
+    def predict(self, texts: Sequence[str], columns: Mapping[str, Sequence[Any]] | None = None) -> list[dict[str, Any]]:
+        """For each text: `label` and `probability`, or `labels` and `probabilities`, or `value`; and `no_evidence`.
+
+        `columns` holds the metadata, for a model that has any among its features.
+        """
+        if isinstance(texts, str):
+            raise TypeError("predict takes a list of texts; for one text, pass [text]")
+        found = self.from_counts(self.counts(list(texts), columns)).columns()
+        return [dict(zip(found, row, strict=True)) for row in zip(*found.values(), strict=True)]
+
+    def counts(self, texts: Sequence[str], columns: Mapping[str, Sequence[Any]] | None = None) -> Csr:
+        """The raw feature values of some texts."""
+
+        def column(name: str) -> list[Any]:
+            found = {key.casefold(): cells for key, cells in (columns or {}).items()}.get(name.casefold())
+            if found is None:
+                raise InputError(f"the model reads the column {name!r}, which the input lacks")
+            return list(found)
+
+        analyzer = self.vocabulary.analyzer
+        tokens, lexicon = analyzer.tokenize(texts)
+        return self.vocabulary.extractor(Wording(analyzer, lexicon))(
+            Shard(tokens, lambda: list(analyzer.stripped(texts)), column)
+        )
+
+    def from_counts(self, counts: Csr) -> Predictions:
+        scores, has_evidence = self.fitted.scores(counts), np.diff(counts.indptr) > 0
+        if self.task is Task.REGRESSION:
+            return Predictions(self.task, [], scores, np.zeros((len(scores), 0), bool), has_evidence)
+        probabilities = self.decision.probabilities(scores)
+        return Predictions(self.task, self.classes, probabilities, self.decision.chosen(probabilities), has_evidence)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "tmcli_model": FORMAT,
+            "classes": self.classes,
+            "vocabulary": self.vocabulary.state(),
+            "recipe": self.fitted.recipe.state(),
+            "shape": shape_state(self.fitted.shape),
+            "decision": self.decision.state(),
+            "learner": self.plan.learner,
+            "settings": self.plan.settings,
+            "reading": self.reading,
+            "seen": self.seen,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Model":
+        if state["tmcli_model"] > FORMAT:
+            raise ValueError(
+                f"it has format {state['tmcli_model']}, and this tmcli reads up to {FORMAT}; upgrade tmcli"
+            )
+        vocabulary, recipe = Vocabulary.from_state(state["vocabulary"]), Recipe.from_state(state["recipe"])
+        shape, decision = restore_shape(state["shape"]), Decision.from_state(state["decision"])
+        classes = [str(name) for name in state["classes"]]
+        if not np.array_equal(vocabulary.starts, recipe.starts) or shape.width != vocabulary.width:
+            raise ValueError("its weights do not fit its vocabulary")
+        outputs = max(len(classes), 1)
+        if len(decision.slopes) != outputs or shape.outputs not in (
+            outputs,
+            1 if decision.task is Task.BINARY else outputs,
+        ):
+            raise ValueError("its weights do not fit its classes")
+        fitted, plan = Fitted(recipe, None, shape, decision.task), Plan(state["learner"], dict(state["settings"]))
+        return cls(classes, vocabulary, fitted, decision, plan, dict(state["reading"]), state["seen"])
