@@ -23,6 +23,7 @@ COMMANDS = {
     "evaluate": "Score a model on held-out documents",
     "predict": "Apply a model to new documents",
     "cluster": "Group similar documents",
+    "index": "Build the search index ahead of the first search",
     "search": "Find documents",
     "status": "Show what the project holds, and what is stale",
     "show": "Show an artifact's options, summary and versions",

@@ -1,0 +1,28 @@
+from tmcli.cli.common import Common, CorpusRef, Force, NameAfterInput, TokensRef, refs
+from tmcli.cli.output import Output
+from tmcli.project.manifest import Json
+from tmcli.stages.options import IndexOptions
+
+
+def command(
+    *,
+    corpus: CorpusRef = None,
+    tokens: TokensRef = None,
+    name: NameAfterInput = None,
+    force: Force = False,
+    common: Common,
+) -> None:
+    """Build the search index now. Otherwise the first search does.
+
+    \b
+    tmcli index
+    tmcli preprocess --no-stem --name exact && tmcli index --tokens exact
+    """
+    with common.pipeline() as pipeline:
+        outcome = pipeline.run("index", name, IndexOptions(), refs(corpus=corpus, tokens=tokens), force=force)
+        common.report(outcome, render)
+
+
+def render(out: Output, summary: Json) -> None:
+    out.facts({name: summary[name] for name in ("documents", "terms", "postings", "segments")})
+    out.facts({"title column": summary["title"]})

@@ -1,0 +1,110 @@
+"""The terms of an index. Stop words are terms too, apart from all others, so that phrases can hold them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from tmcli.arrays import Array, Bools, Ints, Longs, narrowed
+from tmcli.retrieval.store import Store
+from tmcli.text.analyzer import Analyzer
+from tmcli.text.characters import UNSPACED, first_roles
+from tmcli.text.interning import intern_lines, intern_strings, split_lines
+from tmcli.text.tokens import Lexicon, Sequences
+
+CONTENT, STOP, CHARACTER = range(3)
+# No token holds a line feed or begins with this, so it keeps "doing" the stop word from "doings" the noun.
+_STOP_MARK = "\x1f"
+
+
+def _lines(strings: Sequence[str]) -> bytes:
+    return "\n".join([*strings, ""]).encode()
+
+
+def named_terms(analyzer: Analyzer, lexicon: Lexicon) -> tuple[Ints, list[str], Array]:
+    """Each word's term (-1 for punctuation), and each term's name and kind, in order of first appearance."""
+    plain = replace(analyzer, stop_words=()).terms(lexicon)
+    kept = np.flatnonzero(plain.of_word >= 0)
+    kinds = np.where(first_roles(lexicon.words) == UNSPACED, CHARACTER, CONTENT)
+    # In a script without spaces, a character on the stop list is also a part of other words.
+    kinds[analyzer.is_stop_word(lexicon) & (kinds == CONTENT)] = STOP
+    names = [plain.names[term] for term in plain.of_word[kept].tolist()]
+    for place in np.flatnonzero(kinds[kept] == STOP).tolist():
+        names[place] = _STOP_MARK + lexicon.words[kept[place]]
+    of_word = plain.of_word
+    of_word[kept], distinct = intern_strings(names)
+    term_kinds = np.zeros(len(distinct), np.uint8)
+    term_kinds[of_word[kept]] = kinds[kept]
+    return of_word, distinct, term_kinds
+
+
+def vocabulary_arrays(analyzer: Analyzer, lexicon: Lexicon, forms_seen: Ints) -> dict[str, Array]:
+    """`forms_seen` lists a form once for each shard that holds it."""
+    of_word, names, kinds = named_terms(analyzer, lexicon)
+    spread = np.bincount(lexicon.word_of_form[forms_seen], minlength=len(of_word))
+    return {
+        "terms": np.frombuffer(_lines(names), np.uint8),
+        "kinds": kinds,
+        "words": np.frombuffer(_lines(lexicon.words), np.uint8),
+        "term_of_word": of_word,
+        "word_spread": narrowed(spread),
+    }
+
+
+def pair_keys(first: Array, second: Array) -> Longs:
+    """A term's key is its number. Two adjacent characters are searched as a pair, whose key is above all those."""
+    return (first.astype(np.int64) + 1) << 32 | second.astype(np.int64)
+
+
+def is_pair(keys: Array) -> Bools:
+    return keys >= 1 << 32
+
+
+def pair_starts(is_character: Bools, offsets: Longs) -> Longs:
+    """The positions, in some sequences, of the characters that another follows."""
+    begins = np.append(is_character[:-1] & is_character[1:], False)
+    begins[offsets[1:] - 1] = False
+    return np.flatnonzero(begins)
+
+
+class Vocabulary:
+    def __init__(self, analyzer: Analyzer, store: Store) -> None:
+        # Queries are not mail, so nothing is stripped from them.
+        self.analyzer, self._store = replace(analyzer, strip=()), store
+        self.kinds = store.whole("kinds")
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def terms_of(self, lexicon: Lexicon) -> tuple[Ints, Array]:
+        """Each word's term (-1 for punctuation), and all terms' kinds. Unknown terms are numbered past the known."""
+        of_word, names, kinds = named_terms(self.analyzer, lexicon)
+        numbers = intern_lines(self._store.whole("terms").tobytes() + _lines(names))[0][len(self) :]
+        return np.append(numbers, np.int32(-1))[of_word], np.concatenate([self.kinds, kinds[numbers >= len(self)]])
+
+    def analyze(self, texts: Sequence[str]) -> tuple[Sequences, Array]:
+        """The texts as sequences of terms, and all terms' kinds."""
+        tokens, lexicon = self.analyzer.tokenize(texts)
+        of_word, kinds = self.terms_of(lexicon)
+        return tokens.spelled(Sequences.of_optional(of_word[lexicon.word_of_form])), kinds
+
+    @cached_property
+    def words(self) -> list[str]:
+        return split_lines(self._store.whole("words").tobytes())
+
+    @property
+    def term_of_word(self) -> Ints:
+        return self._store.whole("term_of_word")
+
+    def beginning_with(self, prefix: str) -> Ints:
+        """The terms of the words that begin with a folded prefix."""
+        terms = self.term_of_word[[number for number, word in enumerate(self.words) if word.startswith(prefix)]]
+        return np.unique(terms[terms >= 0])
+
+    def shown(self, key: int) -> str:
+        """A word that people would know the term by: its most widespread one, and of those the shortest."""
+        if key >> 32:
+            return self.shown((key >> 32) - 1) + self.shown(key & 0xFFFFFFFF)
+        spread, words = self._store.whole("word_spread"), np.flatnonzero(self.term_of_word == key).tolist()
+        return self.words[min(words, key=lambda word: (-int(spread[word]), len(self.words[word])))]

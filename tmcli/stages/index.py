@@ -1,0 +1,115 @@
+"""Builds the search index, a segment for each shard. Segments whose documents have not changed are kept."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tmcli.arrays import Array, Longs, narrowed
+from tmcli.project.artifact import DamagedArtifactError
+from tmcli.project.manifest import Json
+from tmcli.project.refs import Ref
+from tmcli.readers import names
+from tmcli.readers.cells import as_texts
+from tmcli.retrieval.segment import Segment, segment_arrays
+from tmcli.retrieval.store import InMemory, packed_strings
+from tmcli.retrieval.vocabulary import Vocabulary, vocabulary_arrays
+from tmcli.stages.catalog import STAGES
+from tmcli.stages.job import Job
+from tmcli.stages.options import IndexOptions
+from tmcli.stages.stored.checked import CheckedArrays, write_checked
+from tmcli.stages.stored.corpus import Corpus, field_file, packed, text_file
+from tmcli.stages.stored.index import COMMON, FACTS, read_facts, segment_file
+from tmcli.stages.stored.tokens import StoredTokens
+from tmcli.text.analyzer import Analyzer
+from tmcli.text.spans import PackedTexts
+from tmcli.text.tokens import Sequences
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_TITLE_COLUMNS = ("title", "headline", "subject")
+
+
+def build(job: Job, options: IndexOptions) -> Json:
+    corpus, tokens = Corpus(job.inputs["corpus"]), StoredTokens(job.inputs["tokens"])
+    analyzer, title_column = tokens.analyzer.for_topics(), _title_column(corpus)
+    common = vocabulary_arrays(analyzer, tokens.lexicon, np.concatenate([*map(tokens.forms, corpus.shards)]))
+    vocabulary = Vocabulary(analyzer, InMemory(common))
+    spelling = Sequences.of_optional(common["term_of_word"][tokens.lexicon.word_of_form])
+    facts = {"analyzer": analyzer.state(), "title": title_column, "sources": tokens.facts["sources"]}
+    reusable = _reusable(job, facts, common["terms"])
+
+    def write_segment(shard: int) -> tuple[Json, bool]:
+        if job.previous and shard in reusable:
+            with suppress(DamagedArtifactError):
+                job.out.reuse(job.previous, segment_file(shard))
+                return reusable[shard], True
+        texts, shard_tokens = corpus.read(text_file(shard), ["text"])["text"], tokens.tokens(shard)
+        titles = as_texts(corpus.column(shard, title_column)) if title_column else None
+        heads = _title_tokens(analyzer, texts, titles) if titles else None
+        arrays = segment_arrays(shard_tokens, spelling, heads, vocabulary)
+        arrays |= packed_strings("texts", packed(texts))
+        if titles:
+            arrays |= packed_strings("titles", PackedTexts.of(titles))
+        return write_checked(job.out, segment_file(shard), arrays), False
+
+    sums = np.zeros((2, len(vocabulary)), np.int64)
+    segments, kept, lengths = [], 0, np.zeros(2, np.int64)
+    for shard, (contents, was_kept) in enumerate(job.workers.map(write_segment, corpus.shards, "Indexing")):
+        segment = Segment(CheckedArrays(Ref("index"), job.out.folder / segment_file(shard), contents))
+        terms, frequencies = segment.term_frequencies()
+        sums[:, terms] += frequencies
+        lengths += [int(segment.lengths.sum()), int(segment.title_lengths.sum())]
+        segments.append(contents)
+        kept += was_kept
+    common |= {"frequencies": narrowed(sums[0]), "occurrences": narrowed(sums[1]), "total_lengths": lengths}
+    common |= {"starts": corpus.starts, **_id_arrays(corpus)}
+    job.out.write_json(FACTS, {**facts, "common": write_checked(job.out, COMMON, common), "segments": segments})
+    return {
+        "documents": len(corpus),
+        "terms": len(vocabulary),
+        "postings": int(sums[0].sum()),
+        "segments": len(segments),
+        "kept_segments": kept,
+        "title": title_column,
+    }
+
+
+def _title_column(corpus: Corpus) -> str | None:
+    """Of several text columns the first, if it is named like a heading; or else any column named like a title."""
+    text = corpus.choices.text
+    leading = names.matching(names.HEADING, text[:1]) if len(text) > 1 else []
+    others = [column for column in corpus.facts["columns"] if (column,) != text]
+    return next(iter([*leading, *names.matching(_TITLE_COLUMNS, others, nested=False)]), None)
+
+
+def _title_tokens(analyzer: Analyzer, texts: "pl.Series", titles: list[str]) -> Longs:
+    """How many of each document's first tokens are its title: none, unless its text begins with that."""
+    pairs = zip(analyzer.stripped(texts.to_list()), titles, strict=True)
+    leading = [title if text.startswith(title) else "" for text, title in pairs]
+    return np.diff(analyzer.spans(PackedTexts.of(leading)).offsets)
+
+
+def _id_arrays(corpus: Corpus) -> dict[str, Array]:
+    import polars as pl
+
+    ids = pl.concat([corpus.read(field_file(shard), ["id"])["id"] for shard in corpus.shards])
+    order = ids.arg_sort().to_numpy().astype(np.int32)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return {**packed_strings("ids", packed(ids)), "id_order": order, "id_ranks": ranks}
+
+
+def _reusable(job: Job, facts: Json, terms: Array) -> dict[int, Json]:
+    """The previous version's segments that hold the same texts, if its terms still have the same numbers."""
+    with suppress(DamagedArtifactError):
+        if job.previous and job.previous.origin.revision == STAGES["index"].revision:
+            job.previous.check_sizes()
+            old = read_facts(job.previous)
+            old_terms = CheckedArrays(job.previous.ref, job.previous.folder / COMMON, old["common"]).whole("terms")
+            is_alike = Analyzer.from_state(old["analyzer"]).state() == facts["analyzer"]
+            if is_alike and old["title"] == facts["title"] and np.array_equal(old_terms, terms[: len(old_terms)]):
+                pairs = enumerate(zip(old["sources"], facts["sources"], strict=False))
+                return {shard: old["segments"][shard] for shard, (before, now) in pairs if before == now}
+    return {}
