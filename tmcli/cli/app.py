@@ -30,6 +30,7 @@ COMMANDS = {
     "export": "Write an artifact out for other tools",
     "promote": "Pin a model version under a name",
     "clean": "Remove old versions",
+    "demo": "Take a sample corpus through every stage",
 }
 _SETTINGS: dict[str, Any] = {
     "rich_markup_mode": None,

@@ -36,7 +36,7 @@ def stratified(truth: Truth, ranks: Longs) -> Draw:
                 chosen[-1] = False
             owed = float(np.clip(owed + wanted - sizes[chosen].sum(), -0.5, 0.5))
             drawn[open_groups[chosen]] = settled[open_groups] = True
-        return pool & drawn[ranks]  # type: ignore[no-any-return]
+        return pool & drawn[ranks]
 
     return draw
 

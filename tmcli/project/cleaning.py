@@ -1,15 +1,16 @@
 """Removes versions that nothing rests on and nobody is reading."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tmcli.errors import DamagedError
 from tmcli.project import locks
 from tmcli.project.artifact import DamagedArtifactError
 from tmcli.project.manifest import MANIFEST
 from tmcli.project.refs import Ref
-from tmcli.project.store import Project
+from tmcli.project.store import Project, Writer
 
 
 @dataclass
@@ -20,34 +21,46 @@ class Cleaning:
     kept: list[tuple[Ref, str]] = field(default_factory=list)
 
 
-def clean(project: Project, kinds: Sequence[str], wanted: Callable[[Ref, bool], bool], dry_run: bool) -> Cleaning:
-    """Remove each version for which `wanted(ref, is_current)` holds. `kinds` runs from upstream to downstream."""
-    cleaning = Cleaning()
+def clean(project: Project, kinds: Sequence[str], wanted: Callable[[Ref], bool], dry_run: bool) -> Cleaning:
+    """Remove each version that is `wanted` while its artifact is locked. `kinds` runs from upstream to downstream."""
+    cleaning, gone = Cleaning(), set[Ref]()
     dependents = _Dependents(project, kinds)
-    for kind in reversed(kinds):
-        for name in project.names(kind):
-            with project.writing(kind, name) as writer:
+    for kind, name in [(each, name) for each in reversed(kinds) for name in project.names(each)]:
+        with nullcontext() if dry_run else project.writing(kind, name) as writer:
+            if writer:
                 writer.sweep()
-                head = _head(project, kind, name)
-                for version in project.versions(kind, name):
-                    ref = Ref(kind, name, version)
-                    if not wanted(ref, head in (version, None)):
-                        continue
-                    # A reader holds its inputs until it has committed, so look for dependents under the lock.
-                    with (project.folder(ref) / MANIFEST).open("ab") as manifest:
-                        if not locks.try_exclusive(manifest):
-                            cleaning.kept.append((ref, "it is being read"))
-                            continue
-                        if dependent := dependents.first_of(ref, ignoring={gone for gone, _ in cleaning.removed}):
-                            cleaning.kept.append((ref, f"{dependent} rests on it"))
-                            continue
+            for ref in filter(wanted, [Ref(kind, name, version) for version in project.versions(kind, name)]):
+                # A reader holds its inputs until it has committed, so look for dependents under the lock.
+                with _unread(project.folder(ref) / MANIFEST, dry_run) as is_unread:
+                    if not is_unread:
+                        cleaning.kept.append((ref, "it is being read"))
+                    elif dependent := dependents.first_of(ref, ignoring=gone):
+                        cleaning.kept.append((ref, f"{dependent} rests on it"))
+                    else:
+                        gone.add(ref)
                         cleaning.removed.append((ref, _own_bytes(project, ref)))
-                        if dry_run:
-                            continue
-                        if version == head:
-                            writer.retire()
-                        writer.remove(version)
+                        if writer:
+                            _remove(project, writer, ref)
     return cleaning
+
+
+@contextmanager
+def _unread(manifest: Path, dry_run: bool) -> Iterator[bool]:
+    """Whether nobody is reading the version; if so, nobody can start to until the block ends."""
+    try:
+        file = manifest.open("rb" if dry_run else "r+b")  # NFS locks only a file that is open for writing.
+    except FileNotFoundError:
+        yield True
+        return
+    with file:
+        yield locks.try_exclusive(file)
+
+
+def _remove(project: Project, writer: Writer, ref: Ref) -> None:
+    assert ref.version is not None
+    if _head(project, ref.kind, ref.name) in (ref.version, None):
+        writer.retire()
+    writer.remove(ref.version)
 
 
 def _head(project: Project, kind: str, name: str) -> int | None:

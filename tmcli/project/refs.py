@@ -9,9 +9,13 @@ DEFAULT = "default"
 _NAME = re.compile(r"\w([\w.+-]{0,98}[\w+-])?")
 
 
+def is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and len(name.encode()) <= 200
+
+
 def checked_name(name: str) -> str:
     """A name that is safe as one folder's name on every system."""
-    if not _NAME.fullmatch(name):
+    if not is_name(name):
         raise InputError(f"{name!r} cannot name an artifact: use up to 100 letters, digits and . _ + - between them")
     return name
 
@@ -29,7 +33,7 @@ class Ref:
     @classmethod
     def parse(cls, kind: str, text: str) -> "Ref":
         name, at, version = text.partition("@")
-        if at and not version.isdecimal():
+        if at and not (version.isdecimal() and len(version) < 19):
             raise InputError(f"{text!r} names no {kind}: write NAME, or NAME@3 for a version")
         return cls(kind, name, int(version) if at else None)
 

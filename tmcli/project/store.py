@@ -13,7 +13,7 @@ from tmcli.project import locks
 from tmcli.project.artifact import Artifact, DamagedArtifactError
 from tmcli.project.draft import Draft, sync_folder, synced
 from tmcli.project.manifest import MANIFEST, Manifest
-from tmcli.project.refs import Ref
+from tmcli.project.refs import Ref, is_name
 
 MARKER = "tmproject.json"
 HEAD = "HEAD"
@@ -45,7 +45,8 @@ class Project:
         return named if ref.version is None else named / str(ref.version)
 
     def names(self, kind: str) -> list[str]:
-        return sorted(folder.name for folder in (self.root / kind).glob("*") if self._numbers(folder))
+        folders = (self.root / kind).glob("*")
+        return sorted(folder.name for folder in folders if is_name(folder.name) and self._holds_work(folder))
 
     def versions(self, kind: str, name: str) -> list[int]:
         return self._numbers(self.folder(Ref(kind, name)))
@@ -110,6 +111,9 @@ class Project:
         path.stat()  # It may have been cleaned away just before the lock was granted.
         return file.read()
 
+    def _holds_work(self, folder: Path) -> bool:
+        return bool(self._numbers(folder)) or (folder / HEAD).exists() or (folder / ".draft").exists()
+
     @staticmethod
     def _numbers(folder: Path) -> list[int]:
         return sorted(int(path.name) for path in folder.glob("[0-9]*") if path.name.isdecimal())
@@ -134,6 +138,7 @@ class Writer:
         """Remove unfinished work, this process's or a killed one's."""
         for name in (".draft", ".trash"):
             shutil.rmtree(self._folder / name, ignore_errors=True)
+        (self._folder / ".next").unlink(missing_ok=True)
 
     def commit(self, draft: Draft) -> Artifact:
         """Make a sealed draft the newest version. It is not the current one until it is published."""

@@ -62,7 +62,8 @@ def _read(paths: Sequence[str], options: ReadOptions, corpus: Corpus) -> tuple[A
         if corpus.truth.task is not Task.UNLABELLED and is_regression != (batch.target is not None):
             flag = "--target" if is_regression else "--label"
             raise InputError(f"{batch.file[0]}: the corpus is {corpus.truth.task}; name the column with {flag}")
-        values = batch.target or [sorted(labels) or None for labels in batch.labels or ()]
+        label_lists = [sorted(labels) or None for labels in batch.labels or ()]
+        values: Sequence[list[str] | float | None] = batch.target if batch.target is not None else label_lists
         for id_, value, file, line in zip(batch.id, values, batch.file, batch.line, strict=True):
             place = f"{os.path.basename(file)} line {line}"
             if value is None:

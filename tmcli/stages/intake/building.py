@@ -68,7 +68,7 @@ def build_corpus(
     _keep_corrections(table, previous, options, warnings)
 
     multi_label = any(reading.choices.multi_label for reading in readings) or bool(base and base.choices.multi_label)
-    facts = {
+    facts: Json = {
         "choices": asdict(replace(_completed(base.choices, choices) if base else choices, multi_label=multi_label)),
         "has_given_ids": base.facts["has_given_ids"] if base else identities.uses_given_ids,
         "columns": list(

@@ -77,7 +77,7 @@ def write_shard(
         for name, dtype in SCHEMA.items()
     )
     threads = [
-        (row, xxhash.xxh3_64_intdigest(name) >> 1)
+        (row, xxhash.xxh3_64_intdigest(name.encode(errors="replace")) >> 1)
         for row, names in enumerate(documents.threads or ())
         for name in names
     ]

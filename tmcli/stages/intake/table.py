@@ -17,17 +17,17 @@ from tmcli.truth import Task
 # `labelling` numbers a document's set of labels, and is null where its labels are not known.
 SCHEMA = pl.Schema(
     {
-        "id": pl.String,
-        "labelling": pl.UInt32,
-        "target": pl.Float64,
+        "id": pl.String(),
+        "labelling": pl.UInt32(),
+        "target": pl.Float64(),
         "date": pl.Datetime("us"),
-        "part": pl.String,
-        "file": pl.String,
-        "line": pl.Int64,
-        "label_source": pl.String,
-        "fingerprint": pl.UInt64,
-        "empty": pl.Boolean,
-        "shard": pl.UInt32,
+        "part": pl.String(),
+        "file": pl.String(),
+        "line": pl.Int64(),
+        "label_source": pl.String(),
+        "fingerprint": pl.UInt64(),
+        "empty": pl.Boolean(),
+        "shard": pl.UInt32(),
     }
 )
 
@@ -134,7 +134,7 @@ class Table:
         workers.each(
             lambda n: write_parquet(self.out, field_file(n), fields[starts[n] : starts[n + 1]]), range(len(shard_sizes))
         )
-        arrays = {
+        arrays: dict[str, Array] = {
             "label_offsets": label_offsets,
             "label_ids": np.array([number for ids in coded for number in ids], np.int32)[positions],
             "targets": frame["target"].to_numpy(),

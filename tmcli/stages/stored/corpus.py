@@ -53,7 +53,8 @@ class Corpus:
 
     @property
     def choices(self) -> Choices:
-        return Choices(**{k: tuple(v) if isinstance(v, list) else v for k, v in self.facts["choices"].items()})
+        stored = self.facts["choices"]
+        return Choices(**{**stored, "text": tuple(stored["text"]), "label": tuple(stored["label"])})
 
     def locate(self, rows: Array) -> Iterator[tuple[int, Longs]]:
         """For some ascending document numbers: each shard that holds any, and their rows in it."""
@@ -64,7 +65,7 @@ class Corpus:
     def read(self, name: str, columns: Sequence[str] | None = None) -> "pl.DataFrame":
         import polars as pl
 
-        return pl.read_parquet(self.artifact.verified_path(name), columns=columns and list(columns), glob=False)
+        return pl.read_parquet(self.artifact.verified_path(name), columns=list(columns or ()) or None, glob=False)
 
     def texts(self, shard: int) -> list[str]:
         return self.read(text_file(shard), ["text"])["text"].to_list()

@@ -1,0 +1,1 @@
+"""What `tmcli export` writes for each kind of artifact; tmcli.stages.export lists them."""

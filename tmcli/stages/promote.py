@@ -1,0 +1,34 @@
+"""Copies a model version under a name of its own, where no stage ever rebuilds it."""
+
+from dataclasses import replace
+
+from tmcli.errors import InputError
+from tmcli.project.draft import Draft
+from tmcli.project.manifest import Json
+from tmcli.project.refs import Ref
+from tmcli.project.store import Project
+from tmcli.stages.job import Outcome, commit, whole_version
+from tmcli.stages.lineage import fixed_lineage
+from tmcli.stages.viewing import open_as_is
+
+
+def promote(project: Project, ref: Ref, name: str) -> Outcome:
+    model = open_as_is(project, ref)
+    fixed_lineage(project, model)  # Holds what it rests on, which `clean` could otherwise remove before the commit.
+    inputs = {kind: replace(given, pinned=True) for kind, given in model.origin.inputs.items()}
+    origin = replace(model.origin, inputs=inputs, promoted_from=model.ref.short)
+
+    def build(draft: Draft) -> Json:
+        # Not links: what damages the original must not damage the copy.
+        for file in model.manifest.files:
+            with draft.create(file) as copy:
+                copy.write(model.read(file))
+        return model.summary
+
+    with project.writing("model", name) as writer:
+        previous = whole_version(project, Ref("model", name))
+        if previous and not previous.origin.promoted_from:
+            raise InputError(f"model {name} is one that `tmcli train` makes; promote to another with --name")
+        outcome = commit(writer, origin, build, previous if previous and previous.origin.inputs == inputs else None)
+        writer.publish(outcome.artifact)
+    return replace(outcome, summary={"promoted_from": outcome.artifact.origin.promoted_from, **model.summary})
