@@ -28,6 +28,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _C_TYPES: dict[Any, Any] = {int: ctypes.c_int64, bool: ctypes.c_int64, float: ctypes.c_double, None: None}
+_C_MATHS = {name + width for name in ("sqrt", "exp", "log", "log1p", "pow") for width in ("", "f")}
 _CHECKSUM_BYTES = 16
 _llvm_lock = threading.Lock()
 
@@ -121,7 +122,8 @@ def _compile(function: FunctionType, symbol: str) -> bytes:
     passes.add_simplify_cfg_pass()
     passes.add_global_dead_code_eliminate_pass()
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
-    if needed := [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]:
+    declared = {f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")}
+    if needed := sorted(declared - _C_MATHS):
         raise TypeError(f"the kernel {symbol} allocates or raises: it needs {', '.join(needed)}")
     return bytes(machine.emit_object(module))
 

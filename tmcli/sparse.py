@@ -93,7 +93,8 @@ class Csr:
             raise ValueError(f"{self.width} columns cannot meet {len(other)} rows")
         product = np.zeros((len(self), other.width), np.float32)
         _multiply_sparse(
-            self.indptr, self.indices, self.data, len(self), other.indptr, other.indices, other.data, other.width, product
+            self.indptr, self.indices, self.data, len(self), other.indptr, other.indices, other.data, other.width,
+            product,
         )  # fmt: skip
         return product
 

@@ -4,6 +4,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import repeat
 from typing import Any, ClassVar, Self
 
@@ -88,16 +89,18 @@ class Ngrams(Block):
             names += joined.tolist()
         return names
 
-    def extractor(self, wording: Wording) -> Callable[[Shard], Csr]:
+    @cached_property
+    def _lookup(self) -> tuple[dict[str, int], list[PairTable]]:
         # Units are numbered with the unigram features first, as each table numbers its features before its prefixes.
         unigrams = self.grams[0][:, 0] if self.grams[0].shape[1] == 1 else np.empty(0, np.int32)
         is_feature = np.zeros(len(self.units), bool)
         is_feature[unigrams] = True
         number_of_unit = np.argsort(np.argsort(~is_feature, kind="stable")).astype(np.int32)
         tables = _tables([number_of_unit[grams] for grams in self.grams])
+        return dict(zip(self.units, number_of_unit.tolist(), strict=True)), tables
 
-        names, spelling = self.spell(wording)
-        numbers = dict(zip(self.units, number_of_unit.tolist(), strict=True))
+    def extractor(self, wording: Wording) -> Callable[[Shard], Csr]:
+        (numbers, tables), (names, spelling) = self._lookup, self.spell(wording)
         renumbered = np.fromiter(map(numbers.get, names, repeat(-1)), np.int32, len(names))
         known = Sequences(renumbered[spelling.ids], spelling.offsets)
 

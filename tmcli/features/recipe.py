@@ -120,7 +120,7 @@ def _weigh(
 
             divisor = length if scaling == BY_TEXT_LENGTH else np.float32(1)
             if scaling == UNIT_LENGTH and squares > 0:
-                divisor = np.float32(squares**0.5)
+                divisor = np.sqrt(squares)
             factor = np.float32(block_weights[block] / divisor)
             for at in range(start, end):
                 weighted[at] *= factor

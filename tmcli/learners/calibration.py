@@ -52,8 +52,8 @@ def _temperature(scores: Floats, held: Truth, shift: bool) -> Decision:
 
 
 def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:
-    """One logistic curve for all labels, so that rare ones borrow from the others; then an offset and threshold each."""
-    count, classes = scores.shape
+    """One logistic curve for all labels, so that rare ones borrow from the rest; then an offset and threshold each."""
+    classes = scores.shape[1]
     rarity = np.log(training.class_sizes() / training.class_sizes().mean())
     # Labels far down a document's ranking are nearly all true negatives, and would only cost time.
     top = min(_LIKELIEST_LABELS, classes)

@@ -15,7 +15,7 @@ NUMBERS = ("regression",)
 
 @dataclass(frozen=True)
 class Learner:
-    # Below tmcli.learners.methods, as `module:function`. The function takes `Examples` and settings, and gives a `Shape`.
+    # Below tmcli.learners.methods, as `module:function`. It takes `Examples` and settings, and gives a `Shape`.
     location: str
     summary: str
     tasks: tuple[str, ...]

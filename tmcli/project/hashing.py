@@ -13,6 +13,11 @@ def hash_bytes(data: Any) -> str:
     return Hasher(data).hexdigest()
 
 
+def content_id(text: bytes) -> str:
+    """The id of a document that came without one."""
+    return xxhash.xxh3_64_hexdigest(text)
+
+
 def hash_json(value: Any) -> str:
     return hash_bytes(json.dumps(value, sort_keys=True).encode())
 

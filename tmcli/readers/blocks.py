@@ -20,11 +20,11 @@ def text_blocks(source: Source) -> Iterator[tuple[int, str]]:
         line += block.count(b"\n")
 
 
-def numbered_lines(source: Source) -> Iterator[tuple[list[int], list[str]]]:
+def numbered_lines(source: Source, blank_too: bool = False) -> Iterator[tuple[list[int], list[str]]]:
     """The lines that are not blank, a block at a time: their numbers, and their text without space around it."""
     for first, text in text_blocks(source):
-        lines = text.split("\n")
-        numbers = [number for number, line in enumerate(lines, first) if line and not line.isspace()]
+        lines = text.removesuffix("\n").split("\n")
+        numbers = [number for number, line in enumerate(lines, first) if blank_too or (line and not line.isspace())]
         if numbers:
             yield numbers, [lines[number - first].strip() for number in numbers]
 

@@ -44,6 +44,11 @@ class Choices:
     # What cuts a label cell into several labels.
     label_separator: str | None = None
 
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Choices":
+        values: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in state.items()}
+        return cls(**values)
+
 
 @dataclass(frozen=True)
 class Rejected:

@@ -33,11 +33,12 @@ class Reading:
         *,
         like: Choices | None = None,
         need_text: bool = True,
+        keep_blank_lines: bool = False,
         jobs: int = 1,
     ) -> None:
         self._options = options = checked(options)
         self._like, self._need_text, self._jobs = like, need_text, jobs
-        self._account = Account(options.skip_bad)
+        self._account = Account(options.skip_bad, keep_blank_lines)
         self._choices: Choices | None = None
         wanted = frozenset(name for given in (options, like) if given for name in _column_names(given))
         by_folder = like is not None and like.label == (FOLDER,)

@@ -18,6 +18,8 @@ class Account:
     """What was set aside or mended on the way, for the user to be told."""
 
     skip_bad: bool
+    # Whoever wants an answer for each line needs the blank ones too.
+    keep_blank_lines: bool = False
     rejected: list[Rejected] = field(default_factory=list)
     _counts: dict[str, int] = field(default_factory=dict)
     _examples: dict[str, list[tuple[str, int | None]]] = field(default_factory=dict)

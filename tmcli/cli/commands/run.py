@@ -60,4 +60,5 @@ def _described(corpus: Json) -> str:
         if c
     )
     classes = f" with {counted(len(corpus['labels']), 'class', 'classes')}" if corpus["labels"] else ""
-    return f"read {counted(corpus['documents'], 'document')} as {corpus['format']}; {'; '.join(columns)}; {corpus['task']}{classes}"
+    read = f"read {counted(corpus['documents'], 'document')} as {corpus['format']}"
+    return "; ".join([read, *columns, corpus["task"] + classes])

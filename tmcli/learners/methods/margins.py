@@ -63,7 +63,7 @@ def _solved(
 
 
 def _relevance(examples: Examples, power: float) -> Callable[[int], Floats]:
-    """Relevance frequency (Lan et al. 2009): log₂(2 + a/max(1, b)), for a term in a documents of the class and b others."""
+    """Relevance frequency: log₂(2 + a/max(1, b)), for a term in a documents of the class and b others."""
     table, frequencies = examples.class_frequencies(), examples.frequencies
 
     def stretch(output: int) -> Floats:

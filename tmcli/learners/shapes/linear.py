@@ -27,7 +27,8 @@ class Linear(Shape):
         is_dense = width * outputs <= MOST_DENSE_WEIGHTS
         rows: list[Any] = []
         biases = np.empty(outputs, np.float32)
-        for output, (weights, biases[output]) in enumerate(by_output):
+        for output, (weights, bias) in enumerate(by_output):
+            biases[output] = bias
             rows.append(weights if is_dense else _pruned(weights))
         if not is_dense:
             return cls(top_to_bottom(rows).transposed(), biases)

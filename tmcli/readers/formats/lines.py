@@ -8,5 +8,5 @@ from tmcli.readers.source import Source
 
 
 def read(source: Source) -> Iterator[Rows]:
-    for numbers, lines in numbered_lines(source):
+    for numbers, lines in numbered_lines(source, source.account.keep_blank_lines):
         yield Rows({"text": lines}, numbers)

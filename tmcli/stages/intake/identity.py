@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-import xxhash
 
 from tmcli.errors import InputError, unknown
 from tmcli.phrasing import counted
+from tmcli.project.hashing import content_id
 from tmcli.stages.intake.table import Table
 
 POLICIES = ("error", "first", "last", "rename")
@@ -57,9 +57,7 @@ class Identities:
     @cached_property
     def _hashes(self) -> pl.Series:
         shards = (self._table.read_shard(shard, ["text"])["text"] for shard in range(self._table.shard_count))
-        return pl.concat(
-            pl.Series([*map(xxhash.xxh3_64_hexdigest, texts.cast(pl.Binary).to_list())]) for texts in shards
-        )
+        return pl.concat(pl.Series([*map(content_id, texts.cast(pl.Binary).to_list())]) for texts in shards)
 
     def _is_held(self, ids: pl.Series) -> pl.Series:
         """Whether the corpus has a document with this id and this text."""

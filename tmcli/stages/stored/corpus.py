@@ -53,8 +53,7 @@ class Corpus:
 
     @property
     def choices(self) -> Choices:
-        stored = self.facts["choices"]
-        return Choices(**{**stored, "text": tuple(stored["text"]), "label": tuple(stored["label"])})
+        return Choices.from_state(self.facts["choices"])
 
     def locate(self, rows: Array) -> Iterator[tuple[int, Longs]]:
         """For some ascending document numbers: each shard that holds any, and their rows in it."""
