@@ -8,6 +8,7 @@ from tmcli.readers import decoding, names, registry
 from tmcli.readers.layout import MAILDIR_FILE
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.records import MalformedError
+from tmcli.readers.roles import NONE
 from tmcli.readers.unpacking import COMPRESSED_SUFFIXES
 
 # What follows a dot is not always a suffix: mail archives name their files `00001.7c53336b…` or `1.M2P3.host:2,S`.
@@ -70,7 +71,7 @@ def _narrowed(head: bytes) -> bytes:
 
 def _table_or_lines(head: bytes, options: ReadOptions, wanted: frozenset[str], live: bool) -> str:
     lines = [line for line in head.decode("utf-8-sig", "replace").split("\n")[:200] if line.strip()]
-    if options.delimiter or options.header or options.label or options.target or options.text:
+    if options.delimiter or options.header or options.target or options.text or options.label not in ((), (NONE,)):
         return "tsv" if lines and "\t" in lines[0] else "csv"
     for delimiter in "\t,;|":
         cells = [cell.strip('"\r ') for cell in lines[0].split(delimiter)] if lines else []
