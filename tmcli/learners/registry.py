@@ -1,7 +1,7 @@
 """The learners that `--learner` can name. Imports no array library."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tmcli.errors import unknown
 from tmcli.features.weighting import SCALINGS, SCHEMES
@@ -54,6 +54,15 @@ SHARED = {
 }
 BLOCK_WEIGHT = Parameter(float, 1.0, "The weight of one feature type", most=100, grid=(0.3, 1.0))
 
+
+def _one_of(help: str, *choices: str) -> Parameter:
+    return Parameter(str, choices[0], help, choices, grid=choices)
+
+
+def _features(default: int | None) -> Parameter:
+    return Parameter(int, default, "How many features to keep, by information gain", least=1)
+
+
 LEARNERS = {
     "svm": Learner(
         "margins:svm",
@@ -63,6 +72,30 @@ LEARNERS = {
         {"emphasis": 0.25},
     ),
     "ridge": Learner("margins:ridge", "Ridge regression", NUMBERS, {"c": COST, "tolerance": _TOLERANCE}),
+    "nb": Learner(
+        "bayes:naive_bayes",
+        "Naive Bayes",
+        CLASSES,
+        {
+            "variant": _one_of("What is counted", "multinomial", "complement", "bernoulli"),
+            "alpha": Parameter(
+                float, 0.03, "What is added to every count", least=1e-9, grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+            ),
+            "class_weight": CLASS_WEIGHT,
+            "features": _features(None),
+        },
+    ),
+    "logistic": Learner(
+        "logistic:logistic",
+        "Logistic regression",
+        CLASSES,
+        {
+            "c": replace(COST, default=30.0, grid=(3.0, 10.0, 30.0, 100.0)),
+            "class_weight": CLASS_WEIGHT,
+            "features": _features(None),
+        },
+        {"emphasis": 0.25},
+    ),
 }
 
 

@@ -1,6 +1,7 @@
 """What every form of trained model provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Self
 
 from tmcli import lazy
@@ -10,7 +11,10 @@ from tmcli.sparse import Csr
 # By the name that is stored, which never changes. Below tmcli.learners.shapes, as `module:Class`.
 SHAPES = {
     "linear": "linear:Linear",
+    "presence": "presence:Presence",
 }
+# The log-odds of a label that every training document has.
+CERTAIN = 10.0
 
 
 class Shape(ABC):
@@ -31,6 +35,10 @@ class Shape(ABC):
     @abstractmethod
     def scores(self, vectors: Csr) -> Floats:
         """A row for each vector. Thread-safe; entries may be zero, and come in any order."""
+
+    def describe(self, names: Sequence[str], classes: Sequence[str]) -> list[str] | None:
+        """The model as lines of text, given each feature's name; None for a form that cannot be read so."""
+        return None
 
     @abstractmethod
     def state(self) -> dict[str, Any]:

@@ -1,0 +1,95 @@
+"""Examples as scikit-learn takes them: one matrix in memory, perhaps of only the most telling features."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from tmcli.arrays import Array, Doubles, Floats, Longs
+from tmcli.features import statistics
+from tmcli.learners import memory
+from tmcli.learners.examples import Examples
+from tmcli.learners.shapes.linear import Linear
+from tmcli.sparse import Csr
+from tmcli.truth import Task
+
+T = TypeVar("T")
+L = TypeVar("L", bound=Linear)
+
+# Ours, SciPy's, and the solver's own copy.
+_BYTES_PER_ENTRY = 40
+_TARGET_RANGES = 3
+
+# Stopping early is how these learners keep to their time, and a corpus may well have many small classes.
+warnings.filterwarnings("ignore", category=ConvergenceWarning)
+warnings.filterwarnings("ignore", "The number of unique classes is greater than")
+
+
+@dataclass(frozen=True)
+class Table:
+    vectors: Csr
+    # The features that it holds, out of `width`.
+    columns: Longs
+    width: int
+
+    @classmethod
+    def of(cls, examples: Examples, most_features: int | None = None) -> "Table":
+        piles = examples.vectors
+        columns = np.arange(piles.width)
+        if most_features and most_features < piles.width:
+            columns = np.sort(np.argsort(-merits(examples), kind="stable")[:most_features])
+            piles = piles.map(lambda matrix: matrix.keep_columns(columns))
+        memory.require(
+            _BYTES_PER_ENTRY * float(examples.frequencies[columns].sum(dtype=np.float64)),
+            f"holding the features of {piles.height:,} documents at once",
+            "use --learner svm, ridge or sgd, which work from disk",
+        )
+        return cls(piles.whole(), columns, examples.vectors.width)
+
+    @cached_property
+    def matrix(self) -> Any:
+        return self.vectors.to_scipy()
+
+    def linear(self, by_output: Iterable[tuple[Array, float]], outputs: int, kind: type[L]) -> L:
+        """From each output's weights for these columns, and its bias."""
+
+        def widened(weights: Array) -> Floats:
+            every = np.zeros(self.width, np.float32)
+            every[self.columns] = weights
+            return every
+
+        return kind.of(((widened(weights), bias) for weights, bias in by_output), self.width, outputs)
+
+
+def merits(examples: Examples) -> Doubles:
+    """Each feature's information gain. One that is in nearly every document tells by its value, and comes first."""
+    gains = statistics.information_gain(examples.class_frequencies(), examples.truth.strata(_TARGET_RANGES))
+    return np.where(examples.frequencies >= 0.98 * len(examples.truth), np.inf, gains)
+
+
+def output_count(examples: Examples) -> int:
+    return 1 if examples.truth.task is Task.REGRESSION else len(examples.outputs)
+
+
+def for_each_output(examples: Examples, fit: Callable[[Array, Floats], T], always: T, class_weight: str) -> Iterator[T]:
+    """Fit each class against the rest, from its members and the row weights. A label of every document gets `always`."""
+
+    def one(output: int) -> T:
+        members = examples.signs(output) > 0
+        return always if members.all() else fit(members, examples.row_weights(class_weight, output))
+
+    return examples.workers.map(one, examples.outputs, "Training")
+
+
+def standardised(targets: Doubles) -> tuple[Doubles, float, float]:
+    """The targets with mean 0 and deviation 1, so that settings suit any unit; and the mean and deviation."""
+    mean, spread = float(targets.mean()), float(targets.std()) or 1.0
+    return (targets - mean) / spread, mean, spread
+
+
+def random_state(examples: Examples) -> int:
+    return examples.seed % 2**32
