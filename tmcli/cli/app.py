@@ -18,6 +18,7 @@ COMMANDS = {
     "label": "Add or correct labels by id",
     "split": "Divide the corpus into train, validation and test",
     "preprocess": "Cut the texts into tokens",
+    "embed": "Encode the documents as vectors, ahead of their first use",
     "featurize": "Count features, with a vocabulary from train alone",
     "train": "Fit a model",
     "evaluate": "Score a model on held-out documents",

@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self, TypeVar
 
-from tmcli.arrays import Array
+from tmcli.arrays import Array, Floats
 from tmcli.parallel import Workers
 from tmcli.sparse import Csr
 from tmcli.text.analyzer import Analyzer
@@ -22,12 +22,18 @@ class Shard:
     tokens: Tokens
     texts: Callable[[], list[str]]
     column: Callable[[str], list[Any]]
+    # Their embeddings, where a project has stored them, by the encoder's fingerprint.
+    vectors: Mapping[str, Callable[[], Floats]] = field(default_factory=dict)
 
     def take(self, rows: Array) -> "Shard":
         def taken(values: list[Any]) -> list[Any]:
             return [values[row] for row in rows.tolist()]
 
-        return Shard(self.tokens.take(rows), lambda: taken(self.texts()), lambda name: taken(self.column(name)))
+        def vectors(encoder: str) -> Floats:
+            return self.vectors[encoder]()[rows]
+
+        stored = {encoder: partial(vectors, encoder) for encoder in self.vectors}
+        return Shard(self.tokens.take(rows), lambda: taken(self.texts()), lambda name: taken(self.column(name)), stored)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ TYPES = {
     "words": FeatureType("words:Words", "words:1-2", "Word n-grams"),
     "chars": FeatureType("chars:Chars", "chars:2-5", "Character n-grams"),
     "lead": FeatureType("words:Lead", "lead:20", "The first words of a document, as features of their own"),
+    "embeddings": FeatureType("embeddings:Embeddings", "embeddings[:NAME|FOLDER]", "A sentence encoder's vectors"),
 }
 
 

@@ -47,6 +47,7 @@ STAGES = {
         Stage("corpus", "ingest", (), options.IngestOptions),
         Stage("split", "split", ("corpus",), options.SplitOptions),
         Stage("tokens", "preprocess", ("corpus",), options.PreprocessOptions, map_files=sources.map_stop_list),
+        Stage("embeddings", "embed", ("corpus",), options.EmbedOptions),
         Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, map_files=sources.map_types),
         Stage("model", "train", ("features",), options.TrainOptions, check_corpus=needs_labels),
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, check_corpus=needs_labels),

@@ -1,5 +1,6 @@
 """Fits the vocabulary to the train part, and counts its features in every document."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText
 from tmcli.features.defaults import default_min_df, default_types
 from tmcli.features.fitting import RecipeFitter
+from tmcli.features.registry import parse_type
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.features.weighting import Weighting
 from tmcli.parts import TRAIN
@@ -36,8 +38,10 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
     fixed = {"min_df": min_df, **{name: value for name, value in flags.items() if value is not None}}
     weighting = Weighting(**fixed)
 
+    load_shard = _shard_loader(job, options, corpus, tokens)
+
     def training_shard(shard: int, local: Array) -> Shard:
-        return tokens.shard(corpus, shard).take(local)
+        return load_shard(shard).take(local)
 
     loaders = [partial(training_shard, *place) for place in corpus.locate(rows)]
     training = TrainingText(tokens.wording, loaders, min_df, job.workers, options.seed, job.files)
@@ -48,7 +52,7 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
     extractors = job.workers.each(lambda block: block.extractor(tokens.wording), blocks.values())
 
     def write_shard(number: int) -> Array:
-        shard = tokens.shard(corpus, number)
+        shard = load_shard(number)
         entries = np.zeros(len(shard.tokens), np.int32)
         for index, (block, extract) in enumerate(zip(blocks.values(), extractors, strict=True)):
             matrix = extract(shard)
@@ -86,6 +90,23 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
         "featureless": int((entries == 0).sum()),
         "warnings": warnings,
     }
+
+
+def _shard_loader(job: Job, options: FeaturizeOptions, corpus: Corpus, tokens: StoredTokens) -> Callable[[int], Shard]:
+    """With the project's embeddings, where a type asks for them."""
+    stored = {}
+    for name, argument in map(parse_type, options.type):
+        if name == "embeddings" and job.pipeline:
+            from tmcli.stages.embed import embeddings_for
+
+            found = embeddings_for(job.pipeline, corpus.artifact, argument, tokens.analyzer.strip)
+            stored[found.facts["encoder"]["fingerprint"]] = found
+
+    def load(number: int) -> Shard:
+        vectors = {encoder: partial(embeddings.vectors, number) for encoder, embeddings in stored.items()}
+        return replace(tokens.shard(corpus, number), vectors=vectors)
+
+    return load
 
 
 def _nothing_left(training: TrainingText, specs: list[str], documents: int) -> InputError:

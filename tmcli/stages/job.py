@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from tmcli import feedback
 from tmcli.parallel import Workers
@@ -11,6 +12,9 @@ from tmcli.project.draft import Draft
 from tmcli.project.manifest import Json, Origin
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project, Writer
+
+if TYPE_CHECKING:
+    from tmcli.stages.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Job:
     previous: Artifact | None = None
     # The text of each file that the options name.
     files: dict[str, str] = field(default_factory=dict)
+    # For an input that only some options call for.
+    pipeline: "Pipeline | None" = None
 
 
 @dataclass(frozen=True)

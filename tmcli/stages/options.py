@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from tmcli.embeddings.names import DEFAULT_ENCODER
 from tmcli.readers.options import ReadOptions
 
 
@@ -33,6 +34,13 @@ class PreprocessOptions:
     stop_words: str | None = None
     strip: tuple[str, ...] = ()
     token_pattern: str | None = None
+
+
+@dataclass(frozen=True)
+class EmbedOptions:
+    # A hub name, or a folder's absolute path.
+    encoder: str = DEFAULT_ENCODER
+    strip: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

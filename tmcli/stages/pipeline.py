@@ -155,7 +155,7 @@ class Pipeline:
                 draft.write(f"sources/{number}", content)
             texts = {path: sources.text_of(path, content) for path, content in files.items()}
             inputs = {kind: lineage[kind].artifact for kind in ancestors(stage.kind)}
-            job = Job(inputs, draft, self.workers, previous, texts)
+            job = Job(inputs, draft, self.workers, previous, texts, self)
             summary: Json = lazy.load(f"tmcli.stages.{stage.command}:build")(job, options)
             return summary
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tmcli.embeddings.names import encoder_name
 from tmcli.errors import InputError
 from tmcli.features.registry import TYPES, parse_type
 from tmcli.project.hashing import hash_file, hash_json
@@ -78,6 +79,8 @@ def map_stop_list(options: PreprocessOptions, change: PathMap) -> PreprocessOpti
 def map_types(options: FeaturizeOptions, change: PathMap) -> FeaturizeOptions:
     def mapped(spec: str) -> str:
         name, argument = parse_type(spec)
+        if name == "embeddings" and argument:
+            return f"{name}:{encoder_name(argument)}"
         return f"{name}:{change(argument)}" if argument and TYPES[name].reads_file else spec
 
     return replace(options, type=tuple(map(mapped, options.type)))
