@@ -1,6 +1,7 @@
 """Keeps the best documents of each query. Equal scores go by id, the greater first, as in trec_eval."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,10 @@ class Hits:
         entries = np.sort(entries, axis=1)[:, ::-1]
         is_hit = entries != _VACANT
         scores = _ordered(entries >> 32).astype(np.int32).view(np.float32)
-        return cls(np.where(is_hit, index.id_order[entries & 0x7FFFFFFF], -1), np.where(is_hit, scores, 0))
+        return cls(
+            np.where(is_hit, index.id_order[entries & 0x7FFFFFFF], np.int32(-1)),
+            np.where(is_hit, scores, np.float32(0)),
+        )
 
     def first(self, depth: int) -> "Hits":
         return Hits(self.documents[:, :depth], self.scores[:, :depth])
@@ -49,14 +53,14 @@ class Leaders:
         self._queries, self._prior_weights = queries, prior_weights
         self.entries = np.full((len(queries), depth), _VACANT)
 
-    def offer(self, rows: range, postings: Postings, id_ranks: Ints, priors: Floats | None, head_start: Floats) -> None:
+    def offer(self, rows: range, postings: Postings, id_ranks: Ints, priors: Floats | None, floor: float = 0) -> None:
         """Score a segment for some queries: Σ weight × posting, plus prior weight × prior where that is above zero.
 
-        `head_start` is added to the first query's sums. A document whose id's rank is negative is passed over.
+        `floor` is added to the first query's sums. A document whose id's rank is negative is passed over.
         """
         queries, size = self._queries, len(id_ranks)
         sums = np.zeros(size + _BLOCK, np.float32)
-        sums[: len(head_start)] = head_start
+        sums[:size] = floor
         _offer(
             rows.start, rows.stop, queries.offsets, queries.columns, queries.weights, postings.offsets,
             postings.documents, postings.counts, size, id_ranks, priors is not None, sums if priors is None else priors,
@@ -64,7 +68,7 @@ class Leaders:
         )  # fmt: skip
 
 
-def _ordered(bits: Longs) -> Longs:
+def _ordered(bits: Any) -> Any:
     """Maps a float's bits to a whole number that sorts as the float does, and back."""
     return bits ^ (bits >> 31 & 0x7FFFFFFF)
 
@@ -95,7 +99,7 @@ def _offer(
         for block in range(0, size, _BLOCK):
             # Without priors, scores are positive and order as their bits do. Most blocks hold none that is enough.
             least = np.int32(1 if has_priors else max(heaps[base] >> 32, 1))
-            contenders = 0
+            contenders = np.int64(0)
             for lane in range(_BLOCK):
                 contenders |= np.int64(np.float32(sums[block + lane]).view(np.int32) >= least) << lane
             while contenders:

@@ -54,7 +54,8 @@ def vocabulary_arrays(analyzer: Analyzer, lexicon: Lexicon, forms_seen: Ints) ->
 
 def pair_keys(first: Array, second: Array) -> Longs:
     """A term's key is its number. Two adjacent characters are searched as a pair, whose key is above all those."""
-    return (first.astype(np.int64) + 1) << 32 | second.astype(np.int64)
+    keys: Longs = (first.astype(np.int64) + 1) << 32 | second.astype(np.int64)
+    return keys
 
 
 def is_pair(keys: Array) -> Bools:

@@ -53,6 +53,7 @@ STAGES = {
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, check_corpus=needs_labels),
         Stage("clusters", "cluster", ("tokens",), options.ClusterOptions),
         Stage("index", "index", ("tokens",), options.IndexOptions),
+        Stage("run", "search", ("index",), options.SearchOptions, map_files=sources.map_run_files),
     )
 }
 

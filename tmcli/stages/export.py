@@ -38,6 +38,7 @@ EXPORTERS = {
     "tokens": Exporter("tokens:rows", flags=("part", "split")),
     "features": Exporter("features:columns", _MATRICES, "svmlight", ("part",)),
     "model": Exporter(None, {"pkl": "model:copy"}, "pkl"),
+    "run": Exporter("run:rows", {"trec": "run:trec"}),
 }
 _ALIASES = {
     **dict.fromkeys(("ft", "txt"), "fasttext"),

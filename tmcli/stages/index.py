@@ -19,7 +19,7 @@ from tmcli.stages.job import Job
 from tmcli.stages.options import IndexOptions
 from tmcli.stages.stored.checked import CheckedArrays, write_checked
 from tmcli.stages.stored.corpus import Corpus, field_file, packed, text_file
-from tmcli.stages.stored.index import COMMON, FACTS, read_facts, segment_file
+from tmcli.stages.stored.index import COMMON, CONCEPTS, FACTS, index_in, read_facts, segment_file
 from tmcli.stages.stored.tokens import StoredTokens
 from tmcli.text.analyzer import Analyzer
 from tmcli.text.spans import PackedTexts
@@ -37,7 +37,7 @@ def build(job: Job, options: IndexOptions) -> Json:
     common = vocabulary_arrays(analyzer, tokens.lexicon, np.concatenate([*map(tokens.forms, corpus.shards)]))
     vocabulary = Vocabulary(analyzer, InMemory(common))
     spelling = Sequences.of_optional(common["term_of_word"][tokens.lexicon.word_of_form])
-    facts = {"analyzer": analyzer.state(), "title": title_column, "sources": tokens.facts["sources"]}
+    facts: Json = {"analyzer": analyzer.state(), "title": title_column, "sources": tokens.facts["sources"]}
     reusable = _reusable(job, facts, common["terms"])
 
     def write_segment(shard: int) -> tuple[Json, bool]:
@@ -65,7 +65,9 @@ def build(job: Job, options: IndexOptions) -> Json:
         kept += was_kept
     common |= {"frequencies": narrowed(sums[0]), "occurrences": narrowed(sums[1]), "total_lengths": lengths}
     common |= {"starts": corpus.starts, **_id_arrays(corpus)}
-    job.out.write_json(FACTS, {**facts, "common": write_checked(job.out, COMMON, common), "segments": segments})
+    facts |= {"common": write_checked(job.out, COMMON, common), "segments": segments}
+    dimensions = _write_concepts(job, facts, options.dimensions) if options.dimensions else None
+    job.out.write_json(FACTS, facts)
     return {
         "documents": len(corpus),
         "terms": len(vocabulary),
@@ -73,7 +75,17 @@ def build(job: Job, options: IndexOptions) -> Json:
         "segments": len(segments),
         "kept_segments": kept,
         "title": title_column,
+        "dimensions": dimensions,
     }
+
+
+def _write_concepts(job: Job, facts: Json, dimensions: int) -> int:
+    """Returns the number of dimensions, which a small corpus may have fewer of."""
+    from tmcli.retrieval.concepts import concept_arrays
+
+    arrays = concept_arrays(index_in(Ref("index"), job.out.folder, facts), dimensions, job.workers)
+    facts["concepts"] = write_checked(job.out, CONCEPTS, arrays)
+    return len(arrays["terms"]) // len(arrays["keys"])
 
 
 def _title_column(corpus: Corpus) -> str | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from tmcli.embeddings.names import DEFAULT_ENCODER
 from tmcli.readers.options import ReadOptions
+from tmcli.retrieval.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -77,4 +78,17 @@ class ClusterOptions:
 
 @dataclass(frozen=True)
 class IndexOptions:
-    pass
+    dimensions: int | None = None
+
+
+@dataclass(frozen=True)
+class SearchOptions(Settings):
+    # One of these two files is given.
+    queries: str | None = None
+    score: str | None = None
+    qrels: str = ""
+    topic_field: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    top: int | None = None
+    cutoff: tuple[int, ...] = ()
+    relevance_level: int = 1

@@ -11,7 +11,7 @@ from tmcli.errors import InputError
 from tmcli.features.registry import TYPES, parse_type
 from tmcli.project.hashing import hash_file, hash_json
 from tmcli.readers.files import STDIN, list_files
-from tmcli.stages.options import FeaturizeOptions, PreprocessOptions
+from tmcli.stages.options import FeaturizeOptions, PreprocessOptions, SearchOptions
 
 PathMap = Callable[[str], str]
 # Stands for the hash of a pipe.
@@ -57,11 +57,16 @@ def hash_source(path: str) -> str | None:
 
 def text_of(path: str, content: bytes) -> str:
     """The text of a file that an option names."""
+    import gzip
+    import zlib
+
     from tmcli.readers.decoding import decode
     from tmcli.readers.records import MalformedError
 
     try:
-        return decode(content)
+        return decode(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} cannot be unpacked: {error}") from None
     except MalformedError:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8") from None
 
@@ -74,6 +79,11 @@ def map_stop_list(options: PreprocessOptions, change: PathMap) -> PreprocessOpti
     if options.stop_words is None or not names_stop_file(options.stop_words):
         return options
     return replace(options, stop_words=change(options.stop_words))
+
+
+def map_run_files(options: SearchOptions, change: PathMap) -> SearchOptions:
+    queries, score = (path and change(path) for path in (options.queries, options.score))
+    return replace(options, queries=queries, score=score, qrels=change(options.qrels))
 
 
 def map_types(options: FeaturizeOptions, change: PathMap) -> FeaturizeOptions:

@@ -1,3 +1,7 @@
+from typing import Annotated
+
+from typer import Option
+
 from tmcli.cli.common import Common, CorpusRef, Force, NameAfterInput, TokensRef, refs
 from tmcli.cli.output import Output
 from tmcli.project.manifest import Json
@@ -6,6 +10,9 @@ from tmcli.stages.options import IndexOptions
 
 def command(
     *,
+    dimensions: Annotated[
+        int | None, Option(min=1, max=2000, metavar="N", help="Also find this many concepts, for --rank lsi.")
+    ] = None,
     corpus: CorpusRef = None,
     tokens: TokensRef = None,
     name: NameAfterInput = None,
@@ -19,10 +26,10 @@ def command(
     tmcli preprocess --no-stem --name exact && tmcli index --tokens exact
     """
     with common.pipeline() as pipeline:
-        outcome = pipeline.run("index", name, IndexOptions(), refs(corpus=corpus, tokens=tokens), force=force)
+        outcome = pipeline.run("index", name, IndexOptions(dimensions), refs(corpus=corpus, tokens=tokens), force=force)
         common.report(outcome, render)
 
 
 def render(out: Output, summary: Json) -> None:
-    out.facts({name: summary[name] for name in ("documents", "terms", "postings", "segments")})
+    out.facts({name: summary[name] for name in ("documents", "terms", "postings", "segments", "dimensions")})
     out.facts({"title column": summary["title"]})

@@ -1,17 +1,20 @@
 """An index: a file for each shard of the corpus, and one for what spans them. docs/search.md lists the arrays."""
 
 from functools import lru_cache
+from pathlib import Path
 
 import orjson
 
 from tmcli.project.artifact import Artifact
 from tmcli.project.manifest import Json
+from tmcli.project.refs import Ref
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.segment import Segment
+from tmcli.retrieval.sweeps import Space
 from tmcli.stages.stored.checked import CheckedArrays
 from tmcli.text.analyzer import Analyzer
 
-FACTS, COMMON = "index.json", "common.npy"
+FACTS, COMMON, CONCEPTS = "index.json", "common.npy", "concepts.npy"
 # Each mapped file holds a descriptor, of which some systems allow only 256.
 _MOST_OPEN_SEGMENTS = 128
 
@@ -27,11 +30,20 @@ def read_facts(artifact: Artifact) -> Json:
 
 def open_index(artifact: Artifact) -> Index:
     artifact.check_sizes()
-    facts = read_facts(artifact)
+    return index_in(artifact.ref, artifact.folder, read_facts(artifact))
 
+
+def index_in(ref: Ref, folder: Path, facts: Json) -> Index:
     @lru_cache(_MOST_OPEN_SEGMENTS)
     def segment(number: int) -> Segment:
-        return Segment(CheckedArrays(artifact.ref, artifact.folder / segment_file(number), facts["segments"][number]))
+        return Segment(CheckedArrays(ref, folder / segment_file(number), facts["segments"][number]))
 
-    common = CheckedArrays(artifact.ref, artifact.folder / COMMON, facts["common"])
+    common = CheckedArrays(ref, folder / COMMON, facts["common"])
     return Index(Analyzer.from_state(facts["analyzer"]), common, segment)
+
+
+def open_concepts(artifact: Artifact, index: Index) -> Space:
+    from tmcli.retrieval.concepts import Concepts
+
+    store = CheckedArrays(artifact.ref, artifact.folder / CONCEPTS, read_facts(artifact)["concepts"])
+    return Concepts(index, store, artifact.summary["dimensions"])

@@ -1,0 +1,161 @@
+"""Answers queries: analyses them, applies feedback, and ranks by words, by vectors or by both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tmcli import lazy
+from tmcli.arrays import Bools, Floats
+from tmcli.parallel import SERIAL, Workers
+from tmcli.retrieval import expansion, fusion, proximity
+from tmcli.retrieval.boolean import BooleanQueries
+from tmcli.retrieval.expansion import Pulls
+from tmcli.retrieval.index import Index
+from tmcli.retrieval.models import Model
+from tmcli.retrieval.queries import Bags
+from tmcli.retrieval.settings import Settings
+from tmcli.retrieval.sweeps import Scope, Space, sweep_postings, sweep_vectors, vectors_at
+from tmcli.retrieval.top import Hits
+from tmcli.text.tokens import Sequences
+
+_MODELS = {
+    "bm25": "models:Bm25",
+    "hybrid": "models:Bm25",
+    "likelihood": "models:Likelihood",
+    "tfidf": "vector_space:TfIdf",
+}
+# With no query, this many terms stand for the examples.
+_LIKE_TERMS = 200
+# A batch is answered in rounds of at most so many queries and hits, which bounds its memory.
+_ROUND_QUERIES, _ROUND_HITS = 50_000, 2_000_000
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What the user chose, for one query: documents by number, and texts from outside the corpus."""
+
+    relevant: Sequence[int] = ()
+    irrelevant: Sequence[int] = ()
+    texts: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.relevant or self.irrelevant or self.texts)
+
+
+@dataclass(frozen=True)
+class Queries:
+    """Some queries in every form that a rank needs."""
+
+    # Without operators and prefixes.
+    texts: Sequence[str]
+    sequences: Sequences
+    bags: Bags
+    scope: Scope
+    vectors: Floats | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    hits: Hits
+    # As they were last searched, so after any feedback.
+    queries: Queries
+    # For a fused ranking, each side's share of the scores.
+    shares: dict[str, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Searcher:
+    index: Index
+    settings: Settings
+    space: Space | None = None
+    allowed: Bools | None = None
+    workers: Workers = SERIAL
+
+    def search(self, texts: Sequence[str], depth: int, examples: Examples | None = None) -> Answer:
+        queries, settings = self._analyzed(texts), self.settings
+        if examples:
+            queries = self._taught(queries, examples)
+        # Feedback is where the two sides of a hybrid learn from each other, so it always has some.
+        if settings.feedback or settings.rank == "hybrid":
+            pulls = Pulls.of_top(self._ranked(queries, settings.feedback_documents).hits)
+            queries = self._moved(queries, pulls, settings.feedback_terms)
+        return self._ranked(queries, depth)
+
+    def in_rounds(self, texts: Sequence[str], depth: int) -> Iterator[tuple[int, Hits]]:
+        """The hits of any number of queries, each round with the number of its first one."""
+        is_deep = self.settings.feedback or self.settings.rank == "hybrid"
+        held = max(min(depth, len(self.index)), fusion.POOL * is_deep, proximity.POOL * self.settings.proximity)
+        size = max(min(_ROUND_QUERIES, _ROUND_HITS // held), 1)
+        for start in range(0, len(texts), size):
+            yield start, self.search(texts[start : start + size], depth).hits
+
+    def model(self, bags: Bags) -> Model:
+        model: Model = lazy.load(f"tmcli.retrieval.{_MODELS[self.settings.rank]}")(self.index, self.settings, bags)
+        return model
+
+    def _analyzed(self, texts: Sequence[str]) -> Queries:
+        boolean = BooleanQueries(self.index, texts) if self.settings.boolean else None
+        words = boolean.whole_words() if boolean else texts
+        sequences, kinds = self.index.vocabulary.analyze(words)
+        bags = self._known(Bags.counted(sequences, kinds))
+        if boolean:
+            bags, texts = boolean.bags(bags), boolean.wanted_texts()
+        vectors = self.space.encode(texts, bags) if self.space else None
+        return Queries(words, sequences, bags, Scope(self.allowed, boolean), vectors)
+
+    def _known(self, bags: Bags) -> Bags:
+        return bags.keeping(self.index.frequencies(bags.keys)[0][bags.columns] > 0)
+
+    def _taught(self, query: Queries, examples: Examples) -> Queries:
+        share = expansion.RELEVANT / max(len(examples.relevant) + len(examples.texts), 1)
+        weights = [share] * len(examples.relevant)
+        weights += [expansion.IRRELEVANT / len(examples.irrelevant) for _ in examples.irrelevant]
+        documents = np.array([*examples.relevant, *examples.irrelevant], np.int64)
+        terms = self.settings.feedback_terms if len(query.bags.columns) else _LIKE_TERMS
+        return self._moved(
+            query, Pulls(np.zeros_like(documents), documents, np.array(weights)), terms, examples.texts, share
+        )
+
+    def _moved(
+        self, queries: Queries, pulls: Pulls, terms: int, texts: Sequence[str] = (), share: float = 0
+    ) -> Queries:
+        """Each of the `texts` pulls the first query by `share`."""
+        index, settings, vectors = self.index, self.settings, queries.vectors
+        entries = [expansion.pulled(index, settings, pulls)]
+        if self.space and vectors is not None:
+            vectors = vectors.copy()
+            pulling = vectors_at(index, self.space, pulls.documents, vectors.shape[1])
+            np.add.at(vectors, pulls.queries, pulling * pulls.weights.astype(np.float32)[:, None])
+        if texts:
+            counts = self._known(Bags.counted(*index.vocabulary.analyze(texts)))
+            rows, keys, weights = expansion.profiles(index, settings, counts).entries()
+            entries.append((np.zeros_like(rows), keys, weights * share))
+            if self.space and vectors is not None:
+                vectors[0] += share * self.space.encode(texts, counts).sum(axis=0)
+        if vectors is not None:
+            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-20))
+        return replace(queries, bags=expansion.expanded(index, settings, queries.bags, entries, terms), vectors=vectors)
+
+    def _ranked(self, queries: Queries, depth: int) -> Answer:
+        depth = min(depth, len(self.index))
+        if self.space is None or queries.vectors is None:
+            return Answer(self._by_words(queries, depth), queries)
+        is_fused = self.settings.rank == "hybrid"
+        pool = min(max(depth, fusion.POOL * is_fused), len(self.index))
+        by_vectors = sweep_vectors(self.index, self.space, queries.vectors, queries.scope, pool, self.workers)
+        if not is_fused:
+            return Answer(by_vectors, queries)
+        hits, shares = fusion.fused(self.index, self._by_words(queries, pool), by_vectors, depth)
+        return Answer(hits, queries, shares)
+
+    def _by_words(self, queries: Queries, depth: int) -> Hits:
+        index, settings = self.index, self.settings
+        pool = max(depth, proximity.POOL * settings.proximity)
+        hits = sweep_postings(index, self.model(queries.bags), queries.scope, pool, self.workers)
+        if not settings.proximity:
+            return hits
+        for query, terms in enumerate(np.split(queries.sequences.ids, queries.sequences.offsets[1:-1])):
+            documents = hits.documents[query, : proximity.POOL]
+            hits.scores[query, : proximity.POOL] += proximity.bonuses(index, settings, terms, documents)
+        return Hits.best_of(index, hits.documents, hits.scores, depth)

@@ -1,0 +1,94 @@
+"""Judgements and runs, in the formats of trec_eval and BEIR."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import chain, repeat
+from urllib.parse import quote
+
+import numpy as np
+import orjson
+
+from tmcli.arrays import Floats
+from tmcli.errors import InputError
+from tmcli.retrieval.query_files import lines_of
+
+Judgements = dict[str, dict[str, float]]
+Run = dict[str, list[str]]
+_SPACE = re.compile(r"\s")
+
+
+def spaceless(ids: Sequence[str]) -> Sequence[str]:
+    """Spaces divide the fields of a run, so one inside an id is written as in a URL: %20."""
+    joined = "".join(ids)
+    if joined.isprintable() and " " not in joined:
+        return ids
+    return [_SPACE.sub(lambda space: quote(space[0]), id) for id in ids]
+
+
+def _number(text: str) -> float | None:
+    try:
+        return number if math.isfinite(number := float(text)) else None
+    except ValueError:
+        return None
+
+
+def _cells(line: str) -> list[str]:
+    if line.count("\t") in (2, 3):
+        return list(spaceless([cell.strip() for cell in line.split("\t")]))
+    return line.split() if len(line.split()) > 2 else [cell.strip(' "') for cell in re.split("[,;]", line)]
+
+
+def read_judgements(path: str, text: str) -> Judgements:
+    """Lines of query, document and grade. TREC has an unused field after the query, and BEIR a header."""
+    judgements: Judgements = {}
+    lines = [(number, line.strip()) for number, line in enumerate(lines_of(text), 1) if line.strip()[:1] not in "#"]
+    for number, line in lines:
+        cells = _cells(line)
+        grade = _number(cells[-1])
+        if grade is None and number == lines[0][0] and not any(map(str.isdigit, line)):
+            continue
+        if len(cells) not in (3, 4) or grade is None:
+            raise InputError(
+                f"{path}, line {number}: a judgement is a query's id, a document's id and a grade, as in"
+                f" 'q1 0 doc7 1', not {line[:60]!r}"
+            )
+        if judgements.setdefault(cells[0], {}).setdefault(cells[-2], grade) != grade:
+            raise InputError(f"{path}, line {number}: {cells[-2]!r} already has another grade for query {cells[0]!r}")
+    if not judgements:
+        raise InputError(f"{path} holds no judgements")
+    return judgements
+
+
+def read_run(path: str, text: str) -> Run:
+    """As for trec_eval, the scores decide the order, and among equal ones the greater id comes first."""
+    scored: dict[str, dict[str, float]] = {}
+    for number, line in enumerate(lines_of(text), 1):
+        cells = line.split()
+        if not cells or cells[0].startswith("#"):
+            continue
+        if len(cells) < 5 or (score := _number(cells[4])) is None:
+            raise InputError(
+                f"{path}, line {number}: a run's line looks like 'q1 Q0 doc7 1 12.5 tag', not {line[:60]!r}"
+            )
+        if cells[2] in (hits := scored.setdefault(cells[0], {})):
+            raise InputError(f"{path}, line {number}: {cells[2]!r} is listed twice for query {cells[0]!r}")
+        hits[cells[2]] = score
+    return {
+        query: [id for _, id in sorted(zip(hits.values(), hits, strict=True))[::-1]] for query, hits in scored.items()
+    }
+
+
+def run_lines(queries: Sequence[str], sizes: Sequence[int], ids: Sequence[str], scores: Floats, tag: str) -> bytes:
+    """`sizes` gives each query's number of hits. A score gets just the digits that tell it from any other."""
+    if not len(scores):
+        return b""
+    ranks = [f" {rank} " for rank in range(1, max(sizes) + 1)]
+    pieces = [f" {tag}\n"] * (5 * len(ids))
+    pieces[0::5] = chain.from_iterable(map(repeat, [f"{query} Q0 " for query in spaceless(queries)], sizes))
+    pieces[1::5] = spaceless(ids)
+    pieces[2::5] = chain.from_iterable([ranks[:size] for size in sizes])
+    pieces[3::5] = (
+        orjson.dumps(np.ascontiguousarray(scores), option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1].split(",")
+    )
+    return "".join(pieces).encode()
