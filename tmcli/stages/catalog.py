@@ -50,7 +50,7 @@ STAGES = {
         Stage("embeddings", "embed", ("corpus",), options.EmbedOptions),
         Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, map_files=sources.map_types),
         Stage("model", "train", ("features",), options.TrainOptions, check_corpus=needs_labels),
-        Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, check_corpus=needs_labels),
+        Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, 2, check_corpus=needs_labels),
         Stage("clusters", "cluster", ("tokens",), options.ClusterOptions),
         Stage("index", "index", ("tokens",), options.IndexOptions),
         Stage("run", "search", ("index",), options.SearchOptions, map_files=sources.map_run_files),

@@ -55,7 +55,9 @@ def render(out: Output, summary: Json) -> None:
         ["metric", "score", "baseline"], [[k, v, summary["baseline"].get(k)] for k, v in summary["metrics"].items()]
     )
     classes = summary.get("classes", {})
-    out.table(["class", "precision", "recall", "f1", "support"], [[name, *s.values()] for name, s in classes.items()])
+    out.table(
+        ["class", "precision", "recall", "f1", "support"], [[name, *[*s.values()][:4]] for name, s in classes.items()]
+    )
     if "confusion" in summary and len(classes) <= 12:
         out.table(
             ["true \\ predicted", *classes], [[n, *row] for n, row in zip(classes, summary["confusion"], strict=True)]

@@ -1,0 +1,121 @@
+"""A score as a function of sums over items. In that form any score gets an interval and a paired test."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tmcli.arrays import Array, Doubles, Longs
+from tmcli.evaluation.names import Scale
+
+_Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Statistic:
+    # Along the first axis, what each independent item adds: a query, a sentence, or a group of documents.
+    sums: Doubles
+    # From totals, which may have more axes in front, to the score or to a score for each class; NaN if undefined.
+    formula: Callable[[Doubles], Doubles]
+    # The number of trials behind a share, which alone says how sure a share of 0 or 1 is.
+    trials: Array | float | None = None
+    # How far noise alone may have raised the score.
+    inflation: float = 0.0
+
+    @classmethod
+    def mean(cls, values: Array, groups: "Groups | None" = None) -> "Statistic":
+        groups = groups or Groups(np.arange(len(values)), len(values))
+        return cls(groups.sums(values, None), lambda totals: totals[..., 0] / totals[..., 1], len(values))
+
+    def at(self, totals: Doubles) -> Doubles:
+        with np.errstate(all="ignore"):
+            scores = np.asarray(self.formula(totals), np.float64)
+        return np.where(np.isfinite(scores), scores, np.nan)
+
+    @property
+    def value(self) -> Doubles:
+        return self.at(self.sums.sum(axis=0))
+
+    def of_class(self, number: int) -> "Statistic":
+        """From one whose last axis is that of the classes."""
+        trials = None if self.trials is None else np.asarray(self.trials)[number]
+        return replace(self, sums=self.sums[..., [number]], formula=lambda t: self.formula(t)[..., 0], trials=trials)
+
+    def interval(self, scale: Scale) -> tuple[Doubles, Doubles]:
+        """At 95%, from the jackknife's variance: Wilson's for a score with two bounds, and else on a log scale."""
+        count, totals = len(self.sums), self.sums.sum(axis=0)
+        value = self.at(totals)
+        shifts = self.at(totals - self.sums) - value
+        shifts[np.isnan(shifts)] = 0
+        variance = shifts.var(axis=0) * (count - 1)
+        with np.errstate(all="ignore"):
+            if math.isfinite(width := scale.high - scale.low):
+                share = np.clip((value - scale.low) / width, 0, 1)
+                spread = share * (1 - share) * width**2
+                counted = count if self.trials is None else self.trials
+                trials = np.where((variance > 1e-24) & (spread > 1e-12), spread / variance, counted)
+                low, high = (scale.low + width * end for end in _wilson(share, trials))
+                return np.clip(low - self.inflation, scale.low, value), np.clip(high, value, scale.high)
+            bound = scale.low if math.isfinite(scale.low) else scale.high
+            gap, quantile = value - bound, _student(count - 1)
+            factor = np.exp(np.where(gap == 0, 0, quantile * np.sqrt(variance) / gap))
+            return bound + gap / factor, bound + gap * factor
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Documents dealt at random into groups, which then stand in for them: far less to resample."""
+
+    numbers: Longs
+    count: int
+
+    @classmethod
+    def dealt(cls, fingerprints: Array, most: int) -> "Groups":
+        """Copies of a text share a group, since they are no independent evidence."""
+        distinct, numbers = np.unique(fingerprints, return_inverse=True)
+        return cls(numbers % most, min(len(distinct), most))
+
+    @classmethod
+    def single(cls, documents: int) -> "Groups":
+        """For a score that needs no interval."""
+        return cls(np.zeros(documents, np.int64), 1)
+
+    def take(self, rows: Array) -> "Groups":
+        return Groups(self.numbers[rows], self.count)
+
+    def sums(self, *columns: Array | None) -> Doubles:
+        """A row for each group; None counts its documents."""
+        return np.stack([np.bincount(self.numbers, column, self.count) for column in columns], axis=1, dtype=float)
+
+    def table(self, documents: Array, columns: Array, width: int, weights: Array | None = None) -> Array:
+        cells = self.numbers[documents] * width + columns
+        return np.bincount(cells, weights, self.count * width).reshape(self.count, width)
+
+
+def linearised(value: float, influences: Array, groups: Groups) -> Statistic:
+    """For a score that is no function of sums, from its derivative by the weight of each document."""
+    sums = groups.sums(influences - influences.mean() if len(influences) else influences, None)
+    return Statistic(
+        np.column_stack([sums[:, 0] * len(influences) + value * sums[:, 1], sums[:, 1]]),
+        lambda totals: totals[..., 0] / totals[..., 1],
+        len(influences),
+    )
+
+
+def plain(score: Array | float) -> float | None:
+    """For JSON; the rounding takes off what floating-point sums add, as in 1.0000000000000002."""
+    return float(f"{float(score):.14g}") if math.isfinite(score) else None
+
+
+def _wilson(share: Doubles, trials: Doubles) -> tuple[Doubles, Doubles]:
+    pull = _Z**2 / trials
+    middle, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (middle - reach) / (1 + pull), (middle + reach) / (1 + pull)
+
+
+def _student(freedom: int) -> float:
+    """The 97.5% point of Student's t, by its series in 1/freedom."""
+    if freedom < 3:
+        return (math.nan, 12.706, 4.303)[max(freedom, 0)]
+    return _Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.5895 / freedom**4
