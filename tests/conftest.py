@@ -1,6 +1,9 @@
 import csv
 import json
 import os
+import signal
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,3 +71,37 @@ def table(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def snapshot(tmp_path):
+    """Returns every folder and file of the project, with the files' content."""
+    root = tmp_path / "tmproject"
+    return lambda: {path: path.is_file() and path.read_bytes() for path in (*root.rglob("*"), root) if path.exists()}
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Starts a program as a process of its own, in an empty folder, with `tmcli` on its path."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "TMCLI_PRO"))}
+    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), environment["PATH"]])
+    started = []
+
+    def start(*arguments):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        words = list(map(str, arguments))
+        started.append(subprocess.Popen(words, cwd=tmp_path, env=environment, start_new_session=True, **pipes))
+        return started[-1]
+
+    def run(*arguments, status=0):
+        process = start(*arguments)
+        out, err = process.communicate(timeout=300)
+        assert process.returncode == status, out + err
+        return Result(status, out, err)
+
+    run.start = start
+    yield run
+    for process in started:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.__exit__(None, None, None)

@@ -1,11 +1,12 @@
 """The project directory: KIND/NAME/VERSION folders, and a HEAD file that names each artifact's current version."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NoReturn
 
 from tmcli import feedback
 from tmcli.errors import InputError
@@ -97,6 +98,10 @@ class Project:
         """The sole right to add versions to an artifact. A failure leaves no trace."""
         folder = self.folder(Ref(kind, name))
         fresh = [path for path in (folder, *folder.parents) if not path.exists()]
+        nearest = fresh[-1].parent if fresh else folder
+        if not os.access(nearest, os.W_OK) and nearest.exists():
+            yield _ReadOnlyWriter(self, Ref(kind, name))
+            return
         try:
             with locks.exclusive(folder / ".lock", lambda: feedback.note(f"waiting for {kind} {name}, which is busy")):
                 yield Writer(self, Ref(kind, name))
@@ -180,3 +185,15 @@ class Writer:
             file.write(b"%d\n" % number)
         (self._folder / ".next").replace(self._folder / name)
         sync_folder(self._folder)
+
+
+class _ReadOnlyWriter(Writer):
+    """Lets a stage find that it is up to date, and refuses every change."""
+
+    def sweep(self) -> NoReturn:
+        reason = "the project cannot be written to; make it writable, or choose another with --project"
+        raise PermissionError(errno.EACCES, reason, str(self._folder))
+
+    def publish(self, artifact: Artifact) -> None:
+        if self._project.head_version(artifact.kind, artifact.name) != artifact.version:
+            self.sweep()

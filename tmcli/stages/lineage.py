@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from tmcli.errors import InputError
 from tmcli.project.artifact import Artifact, DamagedArtifactError
+from tmcli.project.refs import Ref
 from tmcli.project.store import Project
+from tmcli.stages.job import whole_version
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,13 @@ def is_fixed(artifact: Artifact) -> bool:
 
 
 def fixed_lineage(project: Project, artifact: Artifact, pinned: bool = True) -> Lineage:
-    """An artifact with the very versions that it was built from."""
+    """An artifact with the very content that it was built from."""
     lineage = {}
     for kind, recorded in artifact.origin.inputs.items():
-        found = project.find(recorded.exact(kind))
+        # The current version may be the same content, made again to mend a damaged copy.
+        found = whole_version(project, Ref(kind, recorded.name))
+        if found is None or found.hash != recorded.hash:
+            found = project.find(recorded.exact(kind))
         if found is None or found.hash != recorded.hash:
             raise DamagedArtifactError(artifact.ref, f"it rests on {recorded.exact(kind)}, which is gone")
         lineage[kind] = Link(found, True)

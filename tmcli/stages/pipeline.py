@@ -13,7 +13,7 @@ from tmcli.project.artifact import Artifact
 from tmcli.project.draft import Draft
 from tmcli.project.hashing import hash_bytes
 from tmcli.project.manifest import Json, Origin
-from tmcli.project.refs import DEFAULT, Ref
+from tmcli.project.refs import DEFAULT, Ref, checked_name
 from tmcli.project.store import Project
 from tmcli.stages import sources
 from tmcli.stages.catalog import STAGES, Stage, ancestors
@@ -43,12 +43,14 @@ class Pipeline:
         A result that `accept` refuses is kept, but does not become the current version.
         """
         stage = STAGES[kind]
+        if name is not None:
+            checked_name(name)  # Before any input is built.
         options = stage.map_files(options, lambda path: sources.portable(path, self.project.root))
         files = self._read_files(stage, options, None)
         if stage.check_corpus:
             self._corpus_checks.append(stage.check_corpus)
         lineage = self.inputs(stage.inputs, given)
-        name = name or lineage[stage.inputs[0]].artifact.name
+        name = lineage[stage.inputs[0]].artifact.name if name is None else name
         with self.project.writing(kind, name) as writer:
             previous = whole_version(self.project, Ref(kind, name))
             if previous and previous.origin.promoted_from:
@@ -93,7 +95,8 @@ class Pipeline:
 
     def _refresh(self, artifact: Artifact) -> Lineage:
         stage = STAGES[artifact.kind]
-        lineage = self.inputs(stage.inputs, [artifact.origin.inputs[kind].followed(kind) for kind in stage.inputs])
+        recorded = artifact.origin.inputs
+        lineage = self.inputs(stage.inputs, [recorded[kind].followed(kind) for kind in stage.inputs_among(recorded)])
         options = stage.options_from(artifact.origin.options)
         files = self._read_files(stage, options, artifact)
         if self._origin(stage, options, lineage, files).key != artifact.origin.key:
@@ -154,7 +157,7 @@ class Pipeline:
             for number, content in enumerate(files.values()):
                 draft.write(f"sources/{number}", content)
             texts = {path: sources.text_of(path, content) for path, content in files.items()}
-            inputs = {kind: lineage[kind].artifact for kind in ancestors(stage.kind)}
+            inputs = {kind: lineage[kind].artifact for kind in ancestors(stage.kind, lineage)}
             job = Job(inputs, draft, self.workers, previous, texts, self)
             summary: Json = lazy.load(f"tmcli.stages.{stage.command}:build")(job, options)
             return summary
@@ -163,7 +166,8 @@ class Pipeline:
 
     @staticmethod
     def _origin(stage: Stage, options: Any, lineage: Lineage, files: Mapping[str, bytes]) -> Origin:
-        inputs = {kind: lineage[kind].artifact.as_input(lineage[kind].pinned) for kind in ancestors(stage.kind)}
+        kinds = ancestors(stage.kind, lineage)
+        inputs = {kind: lineage[kind].artifact.as_input(lineage[kind].pinned) for kind in kinds}
         hashes = {path: hash_bytes(content) for path, content in files.items()}
         return Origin(stage.revision, json.loads(json.dumps(asdict(options))), inputs, hashes)
 

@@ -14,8 +14,8 @@ from tmcli.stages.viewing import open_as_is
 
 def promote(project: Project, ref: Ref, name: str) -> Outcome:
     model = open_as_is(project, ref)
-    fixed_lineage(project, model)  # Holds what it rests on, which `clean` could otherwise remove before the commit.
-    inputs = {kind: replace(given, pinned=True) for kind, given in model.origin.inputs.items()}
+    lineage = fixed_lineage(project, model)
+    inputs = {kind: lineage[kind].artifact.as_input(pinned=True) for kind in model.origin.inputs}
     origin = replace(model.origin, inputs=inputs, promoted_from=model.ref.short)
 
     def build(draft: Draft) -> Json:

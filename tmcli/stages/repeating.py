@@ -42,8 +42,8 @@ def command_for(project: Project, artifact: Artifact) -> str:
     else:
         located = stage.map_files(stage.options_from(options), lambda path: sources.located(path, project.root))
         options = asdict(located)
-    for kind in stage.inputs:
-        if (given := origin.inputs[kind].followed(kind).short) != DEFAULT:
+    for kind in stage.inputs_among(origin.inputs):
+        if (given := origin.inputs[kind].followed(kind).short) != DEFAULT or kind in stage.optional:
             words += [f"--{kind}", given]
     naming = ["--name", artifact.name] if artifact.name != DEFAULT else []
     return shlex.join([*words, *flags_of(options, defaults), *naming])
@@ -52,6 +52,10 @@ def command_for(project: Project, artifact: Artifact) -> str:
 def repair_hint(project: Project, ref: Ref) -> str:
     with suppress(DamagedError):
         if artifact := project.find(ref):
+            if artifact.origin.promoted_from:
+                return f"make it again with `{command_for(project, artifact)}`"
+            if artifact.kind == "corpus" and artifact.origin.options["append"]:
+                return f"ingest its files again, in the order that `tmcli show corpus {ref.name}` lists them"
             return f"make it again with `{command_for(project, artifact)} --force`"
     naming = f" --name {ref.name}" if ref.name != DEFAULT else ""
     return f"make it again with `tmcli {STAGES[ref.kind].command}{naming} --force` and the flags that it had"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from tmcli.errors import DamagedError
+from tmcli.project.artifact import Artifact
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
@@ -23,7 +24,7 @@ def describe(project: Project, ref: Ref) -> Json:
         "folder": str(artifact.folder),
         "created": manifest.created,
         "bytes": sum(size for size, _ in manifest.files.values()),
-        "command": command_for(project, artifact),
+        "command": _made_by(project, artifact),
         "stale": staleness(project, artifact),
         "options": origin.options,
         "inputs": {kind: asdict(given) for kind, given in origin.inputs.items()},
@@ -35,6 +36,12 @@ def describe(project: Project, ref: Ref) -> Json:
     }
 
 
+def _made_by(project: Project, artifact: Artifact) -> str:
+    # `label` keeps the origin of the corpus that it corrects.
+    is_relabelled = artifact.kind == "corpus" and "corrected" in artifact.summary
+    return command_for(project, artifact) + ("  # and then tmcli label" if is_relabelled else "")
+
+
 def _versions(project: Project, kind: str, name: str) -> Iterator[Json]:
     try:
         head = project.head_version(kind, name)
@@ -44,6 +51,6 @@ def _versions(project: Project, kind: str, name: str) -> Iterator[Json]:
         known = {"version": version, "current": version == head}
         try:
             if artifact := project.find(Ref(kind, name, version), lease=False):
-                yield {**known, "created": artifact.manifest.created, "command": command_for(project, artifact)}
+                yield {**known, "created": artifact.manifest.created, "command": _made_by(project, artifact)}
         except DamagedError:
             yield {**known, "created": None, "command": None}

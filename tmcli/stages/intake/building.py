@@ -59,12 +59,14 @@ def build_corpus(
     _extend(table, written)
     if table.frame["empty"].all():
         raise InputError(f"{', '.join(paths[None])}: every text is empty; name the right column with --text")
+    if table.frame["target"].count() and table.frame["labelling"].count():
+        raise InputError("some documents have classes and others numbers; name the column with --label or --target")
 
     choices = readings[0].choices
     warnings = list(dict.fromkeys(note for reading in readings for note in reading.notes))
+    labelling.merge_spellings(table, base.truth.classes if base else (), warnings)
     identities = Identities(table, held, options.on_duplicate, warnings)
     identities.settle(choices.id, options.reading.id in (None, NONE), bool(base and base.facts["has_given_ids"]))
-    labelling.merge_spellings(table, base.truth.classes if base else (), warnings)
     _keep_corrections(table, previous, options, warnings)
 
     multi_label = any(reading.choices.multi_label for reading in readings) or bool(base and base.choices.multi_label)

@@ -1,5 +1,6 @@
 """Gives every document an id of its own, and recognises the documents that a corpus already has."""
 
+import operator
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from tmcli.errors import InputError, unknown
 from tmcli.phrasing import counted
 from tmcli.project.hashing import content_id
+from tmcli.stages.intake.labelling import values_at
 from tmcli.stages.intake.table import Table
 
 POLICIES = ("error", "first", "last", "rename")
@@ -51,8 +53,22 @@ class Identities:
         if self.dropped:
             self._warnings.append(f"dropped for a repeated id: {counted(self.dropped, 'document')}")
         self._table.frame = frame.with_columns(id=ids)
+        if self.skipped and (relabelled := self._count_relabelled(present)):
+            self._warnings.append(
+                f"kept the corpus's label for {counted(relabelled, 'document')} that came again with another;"
+                " `tmcli label FILE` changes labels"
+            )
         if not kept.all():
             self._table.keep(kept.to_numpy())
+
+    def _count_relabelled(self, present: pl.Series) -> int:
+        rows = self._table.frame.with_row_index("row")
+        held = rows[: self._held].filter(pl.col("label_source").is_null())
+        pairs = rows.filter(present).join(held, on="id", suffix="_held")
+        differs = [pl.col(n).is_not_null() & pl.col(n).ne_missing(pl.col(f"{n}_held")) for n in ("labelling", "target")]
+        pairs = pairs.filter(pl.any_horizontal(differs))
+        new, old = (values_at(self._table, pairs[name].to_list()) for name in ("row", "row_held"))
+        return sum(map(operator.ne, new, old))
 
     @cached_property
     def _hashes(self) -> pl.Series:
