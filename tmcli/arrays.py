@@ -33,6 +33,19 @@ def select_runs(offsets: Longs, runs: Array) -> tuple[Longs, Longs]:
     return np.arange(selected[-1]) + np.repeat(offsets[runs] - selected[:-1], lengths), selected
 
 
+def unit_rows(vectors: Array) -> Floats:
+    """Each scaled to length 1, unless it is all zeros."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+
+
+def aligned_zeros(rows: int, columns: int) -> Floats:
+    """A table that starts on a cache line."""
+    room = np.zeros(rows * columns + 16, np.float32)
+    start = -room.ctypes.data % 64 // room.itemsize
+    return room[start : start + rows * columns].reshape(rows, columns)
+
+
 def narrowed(counts: Array) -> Array:
     """Non-negative whole numbers in the smallest type that holds them, for storing."""
     return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))

@@ -22,7 +22,7 @@ from typing import Any, ParamSpec, TypeVar, cast, get_args
 import numpy as np
 import xxhash
 
-from tmcli import feedback
+from tmcli import feedback, lanes
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -81,7 +81,8 @@ def _address(function: FunctionType) -> int:
 
     _, loader, host = _host()
     symbol = f"{function.__module__}.{function.__name__}".replace(".", "_")
-    sources = b"".join(Path(str(sys.modules[name].__file__)).read_bytes() for name in (function.__module__, __name__))
+    modules = function.__module__, __name__, lanes.__name__
+    sources = b"".join(Path(str(sys.modules[name].__file__)).read_bytes() for name in modules)
     file_name = f"{symbol}-{xxhash.xxh3_64_hexdigest(sources + host.encode())}.kernel"
     code = _read_cached(file_name)
     if code is None:
@@ -104,8 +105,10 @@ def _compile(function: FunctionType, symbol: str) -> bytes:
 
     *parameters, result = (scalars.get(a) or pointer(_dtype_of(a)) for a in function.__annotations__.values())
     options = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-    scope = dict(function.__globals__)
+    scope, native_forms = dict(function.__globals__), lanes.native_forms()
     for name, value in function.__globals__.items():
+        if isinstance(value, FunctionType) and value in native_forms:
+            scope[name] = native_forms[value]
         if isinstance(value, FunctionType) and value.__code__.co_filename == function.__code__.co_filename:
             scope[name] = numba.njit(forceinline=True, **options)(FunctionType(value.__code__, scope))
     compiled = numba.cfunc(result(*parameters), **options)(FunctionType(function.__code__, scope))

@@ -2,134 +2,188 @@
 
 Minimises ½‖w‖² + ½b² + Σ Cᵢ·lossᵢ, where the loss is max(0, 1 − y·f)² for a class and (y − f)² for a number.
 It stops on the duality gap, which bounds the distance to the optimum.
+
+Up to `LANES` outputs share each pass over the matrix. A feature's weights for them fill one cache line, so they cost
+little more than one output does.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tmcli.arrays import Doubles, Floats, Ints, Longs
+from tmcli.arrays import Doubles, Floats, Ints, Longs, aligned_zeros
 from tmcli.kernels import kernel
+from tmcli.lanes import LANES, add_products, new_lanes
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
 
 _MOST_SWEEPS = 1000
 _SWEEPS_PER_VISIT = 3
-
-
-@dataclass
-class Problem:
-    """One output's targets, and the state of its solution."""
-
-    targets: Floats
-    # A row whose cost is zero is left out.
-    costs: Floats
-    hinge: bool
-    # The bias comes last.
-    weights: Floats
-    duals: Floats
-    # Squared scales of the columns. The weights then apply to the unscaled matrix.
-    stretch: Floats | None = None
-    objective: float = 0.0
-
-    @classmethod
-    def start(cls, targets: Floats, costs: Floats, hinge: bool, width: int, stretch: Floats | None = None) -> "Problem":
-        return cls(targets, costs, hinge, np.zeros(width + 1, np.float32), np.zeros(len(targets), np.float32), stretch)
-
-    def visit(self, matrix: Csr, rows: Longs, norms: Floats, tolerance: float, sweeps: int, seed: int) -> float:
-        """Improve the solution on some rows. Returns their share of the duality gap as the visit found it."""
-        costs, duals = self.costs[rows], self.duals[rows]
-        order = np.flatnonzero(costs).astype(np.int32)
-        stretch = _UNSTRETCHED
-        if self.stretch is not None:
-            stretch, norms = self.stretch, squared_norms(matrix, self.stretch)
-        progress = np.array([self.objective, 0.0])
-        _descend(
-            matrix.indptr, matrix.indices, matrix.data, matrix.width, norms, self.stretch is not None, stretch,
-            self.targets[rows], costs, self.hinge, order, len(order), tolerance, sweeps, seed, self.weights, duals,
-            progress,
-        )  # fmt: skip
-        self.duals[rows], self.objective = duals, float(progress[0])
-        return float(progress[1])
-
-
 _UNSTRETCHED = np.ones(1, np.float32)
 
-
-def squared_norms(matrix: Csr, stretch: Floats | None = None) -> Floats:
-    norms = np.empty(len(matrix), np.float32)
-    scales = _UNSTRETCHED if stretch is None else stretch
-    _square(matrix.indptr, matrix.indices, matrix.data, len(matrix), stretch is not None, scales, norms)
-    return norms
+# For some rows: the targets and the costs, each with a column for every output.
+Goals = Callable[[Longs], tuple[Floats, Floats]]
 
 
-def solve(problems: list[Problem], piles: Piles, norms: Floats, tolerance: float, seed: int) -> None:
-    """Solve problems together, so that each pile is loaded once for all of them. `norms` are `squared_norms`."""
+class Problem:
+    """Some outputs, and the state of their solution."""
+
+    def __init__(self, piles: Piles, outputs: int, goals: Goals, hinge: bool, stretch: Floats | None = None) -> None:
+        """`stretch` holds squared scales of the columns, as `table` lays them out. Weights are for unscaled columns."""
+        self._outputs, self._goals, self._hinge, self._stretch = outputs, goals, hinge, stretch
+        # A row for each column of the matrix, and a last one for the biases.
+        self._weights = table(piles.width + 1, outputs)
+        self._duals = table(piles.height, outputs)
+        self.objectives = np.zeros(self._weights.shape[1])
+
+    @property
+    def solution(self) -> tuple[Floats, Floats]:
+        return self._weights[:-1, : self._outputs], self._weights[-1, : self._outputs]
+
+    def visit(self, matrix: Csr, rows: Longs, tolerance: float, sweeps: int, seed: int) -> Doubles:
+        """Improve the solution on some rows. Returns their share of each duality gap as the visit found it."""
+        targets, costs = table(len(rows), self._outputs), table(len(rows), self._outputs)
+        costs[:] = 1  # Spare lanes aim at zero, where they start.
+        targets[:, : self._outputs], costs[:, : self._outputs] = self._goals(rows)
+        is_whole = len(rows) == len(self._duals)
+        duals, gaps = self._duals if is_whole else self._duals[rows], np.zeros_like(self.objectives)
+        stretch = _UNSTRETCHED if self._stretch is None else self._stretch
+        _descend(
+            matrix.indptr, matrix.indices, matrix.data, len(rows), matrix.width, len(gaps), self._stretch is not None,
+            stretch, targets, costs, self._hinge, tolerance, sweeps, seed, np.arange(len(rows), dtype=np.int32),
+            np.empty_like(costs), self._weights, duals, self.objectives, gaps,
+        )  # fmt: skip
+        if not is_whole:
+            self._duals[rows] = duals
+        return gaps
+
+
+def table(rows: int, outputs: int) -> Floats:
+    """Zeros, with a column for each lane that these outputs take."""
+    return aligned_zeros(rows, 1 if outputs == 1 else LANES)
+
+
+def solve(problems: Sequence[Problem], piles: Piles, tolerance: float, seed: int) -> None:
+    """Solve problems together, so that each pile is loaded once for all of them."""
     if len(piles) == 1:
         for problem in problems:
-            problem.visit(piles.whole(), piles.rows[0], norms, tolerance, _MOST_SWEEPS, seed)
+            problem.visit(piles.whole(), piles.rows[0], tolerance, _MOST_SWEEPS, seed)
         return
     for round_ in range(_MOST_SWEEPS // _SWEEPS_PER_VISIT):
-        gaps = np.zeros(len(problems))
+        gaps = [np.zeros_like(problem.objectives) for problem in problems]
         for matrix, rows in piles:
-            share = tolerance / len(piles)
-            gaps += [p.visit(matrix, rows, norms[rows], share, _SWEEPS_PER_VISIT, seed + round_) for p in problems]
-        problems = [p for p, gap in zip(problems, gaps, strict=True) if gap > tolerance * p.objective]
+            for problem, gap in zip(problems, gaps, strict=True):
+                gap += problem.visit(matrix, rows, tolerance / len(piles), _SWEEPS_PER_VISIT, seed + round_)
+        problems = [p for p, gap in zip(problems, gaps, strict=True) if (gap > tolerance * p.objectives).any()]
         if not problems:
             return
 
 
-@kernel
-def _square(indptr: Longs, indices: Ints, data: Floats, rows: int, stretched: bool, by: Floats, norms: Floats) -> None:
-    for row in range(rows):
+def _start(zeros: Floats, ones: Floats) -> None:
+    for lane in range(LANES):
+        zeros[lane], ones[lane] = 0, 1
+
+
+def _project(
+    indices: Ints, data: Floats, start: int, end: int, squared: bool, by: Floats, lanes: int, sums: Floats
+) -> None:
+    """A row, or its square, times a table."""
+    if lanes == 1:
         total = np.float32(0)
-        for at in range(indptr[row], indptr[row + 1]):
-            total += data[at] * data[at] * (by[indices[at]] if stretched else np.float32(1))
-        norms[row] = total
+        for at in range(start, end):
+            total += (data[at] * data[at] if squared else data[at]) * by[indices[at]]
+        sums[0] = total
+        return
+    totals, ones = new_lanes(), new_lanes()
+    _start(totals, ones)
+    for at in range(start, end):
+        add_products(totals, 0, by, indices[at] * LANES, ones, data[at] * data[at] if squared else data[at])
+    for lane in range(LANES):
+        sums[lane] = totals[lane]
+
+
+def _move(
+    indices: Ints, data: Floats, start: int, end: int, stretched: bool, stretch: Floats, lanes: int, by: Floats,
+    weights: Floats,
+) -> None:  # fmt: skip
+    if lanes == 1:
+        step = by[0]
+        for at in range(start, end):
+            weights[indices[at]] += step * data[at] * (stretch[indices[at]] if stretched else np.float32(1))
+        return
+    steps, ones = new_lanes(), new_lanes()
+    _start(steps, ones)
+    add_products(steps, 0, by, 0, ones, 1.0)
+    for at in range(start, end):
+        place = indices[at] * LANES
+        if stretched:
+            add_products(weights, place, stretch, place, steps, data[at])
+        else:
+            add_products(weights, place, ones, 0, steps, data[at])
 
 
 @kernel
 def _descend(
-    indptr: Longs, indices: Ints, data: Floats, width: int, norms: Floats, stretched: bool, stretch: Floats,
-    targets: Floats, costs: Floats, hinge: bool, order: Ints, rows: int, tolerance: float, sweeps: int, seed: int,
-    weights: Floats, duals: Floats, progress: Doubles,
+    indptr: Longs, indices: Ints, data: Floats, rows: int, width: int, lanes: int, stretched: bool, stretch: Floats,
+    targets: Floats, costs: Floats, hinge: bool, tolerance: float, sweeps: int, seed: int, order: Ints, norms: Floats,
+    weights: Floats, duals: Floats, objectives: Doubles, first_gaps: Doubles,
 ) -> None:  # fmt: skip
-    """`progress` holds the dual objective, and receives the first sweep's gap."""
-    state, objective, active = seed, progress[0], rows
+    """`objectives` holds the dual objectives. `order` and `norms` are working space."""
+    scores, steps, gaps, gains = new_lanes(), new_lanes(), new_lanes(), new_lanes()
+    zero, half = np.float32(0), np.float32(0.5)
+    for row in range(rows):
+        plain = zero
+        if stretched:
+            _project(indices, data, indptr[row], indptr[row + 1], True, stretch, lanes, scores)
+        else:
+            for at in range(indptr[row], indptr[row + 1]):
+                plain += data[at] * data[at]
+        for lane in range(lanes):
+            norms[row * lanes + lane] = np.float32(1) + (scores[lane] if stretched else plain)
+
+    state, active = seed, rows
     for sweep in range(sweeps):
         for place in range(active - 1, 0, -1):
             state = state * 6364136223846793005 ^ 1442695040888963407
             other = (state >> 32 & 0x7FFFFFFF) * (place + 1) >> 31
             order[place], order[other] = order[other], order[place]
-        gap, kept, complete = 0.0, 0, active == rows
+        kept, complete = 0, active == rows
+        for lane in range(lanes):
+            gaps[lane] = gains[lane] = 0
         for place in range(active):
             row = order[place]
-            score = weights[width]
-            for at in range(indptr[row], indptr[row + 1]):
-                score += data[at] * weights[indices[at]]
-            target, dual, slack = targets[row], duals[row], 0.5 / costs[row]
-            error = score - target
-            gradient = error + slack * dual
-            loss = 0.0 if hinge and error * target > 0 else costs[row] * error * error
-            gap += loss + dual * (error + 0.5 * slack * dual)
-            curvature = norms[row] + 1 + slack
-            updated = dual - gradient / curvature
-            if hinge and updated * target < 0:
-                updated = 0.0
-            step = np.float32(updated - dual)
-            if step != 0:
-                objective -= step * (gradient + 0.5 * curvature * step)
-                duals[row] = updated
-                weights[width] += step
-                for at in range(indptr[row], indptr[row + 1]):
-                    weights[indices[at]] += step * data[at] * (stretch[indices[at]] if stretched else np.float32(1))
-            # Rows well outside the margin rest until the next complete sweep.
-            if not hinge or updated != 0 or error * target < 0.05:
+            _project(indices, data, indptr[row], indptr[row + 1], False, weights, lanes, scores)
+            moving = near = 0
+            for lane in range(lanes):
+                cell = row * lanes + lane
+                target, dual, slack = targets[cell], duals[cell], half / costs[cell]
+                error = scores[lane] + weights[width * lanes + lane] - target
+                gradient, curvature = error + slack * dual, norms[cell] + slack
+                loss = zero if hinge & (error * target > 0) else costs[cell] * error * error
+                gaps[lane] += loss + dual * (error + half * slack * dual)
+                updated = dual - gradient / curvature
+                updated = zero if hinge & (updated * target < 0) else updated
+                step = steps[lane] = updated - dual
+                gains[lane] -= step * (gradient + half * curvature * step)
+                duals[cell] = updated
+                weights[width * lanes + lane] += step
+                moving += step != 0
+                near += (updated != 0) | ((target != 0) & (error * target < np.float32(0.05)))
+            if moving:
+                if stretched:
+                    _move(indices, data, indptr[row], indptr[row + 1], True, stretch, lanes, steps, weights)
+                else:
+                    _move(indices, data, indptr[row], indptr[row + 1], False, stretch, lanes, steps, weights)
+            # Rows well outside every margin rest until the next complete sweep.
+            if near or not hinge:
                 order[place], order[kept] = order[kept], row
                 kept += 1
-        if sweep == 0:
-            progress[1] = gap
-        if complete and gap <= tolerance * objective:
+        excess = 0.0
+        for lane in range(lanes):
+            objectives[lane] += gains[lane]
+            excess = max(excess, gaps[lane] / (tolerance * objectives[lane] + 1e-12))
+            if sweep == 0:
+                first_gaps[lane] = gaps[lane]
+        if complete and excess <= 1:
             break
-        active = rows if gap <= 0.5 * tolerance * objective or sweep % 16 == 15 else kept
-    progress[0] = objective
+        active = rows if excess <= 2 or 4 * kept > 3 * rows or sweep % 16 == 15 else kept

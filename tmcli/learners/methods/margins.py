@@ -5,61 +5,75 @@ from itertools import chain
 
 import numpy as np
 
-from tmcli.arrays import Floats
-from tmcli.learners.descent import Problem, solve, squared_norms
+from tmcli.arrays import Array, Floats, Longs
+from tmcli.lanes import LANES
+from tmcli.learners.descent import Problem, solve, table
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.linear import MOST_DENSE_WEIGHTS, Linear
 from tmcli.parameters import Settings
 from tmcli.truth import Task
 
+# With fewer outputs than this, lanes would be mostly spare.
+_FEWEST_IN_LANES = 4
+
 
 def svm(examples: Examples, settings: Settings) -> Linear:
-    power = settings["contrast"]
-    return one_against_rest(examples, settings, _relevance(examples, power) if power else lambda _: None)
+    return one_against_rest(
+        examples, settings, _relevance(examples, power) if (power := settings["contrast"]) else None
+    )
 
 
-def one_against_rest(examples: Examples, settings: Settings, stretch: Callable[[int], Floats | None]) -> Linear:
+def one_against_rest(examples: Examples, settings: Settings, stretch: Callable[[int], Floats] | None) -> Linear:
     """Linear SVMs. `stretch` gives the squared scales of the terms for a class."""
+    piles, outputs = examples.vectors, examples.outputs
 
-    def problem(output: int) -> Problem:
-        costs = examples.row_weights(settings["class_weight"], output) * np.float32(settings["c"])
-        return Problem.start(examples.signs(output), costs, True, examples.vectors.width, stretch(output))
+    def problem(group: Array) -> Problem:
+        def goals(rows: Longs) -> tuple[Floats, Floats]:
+            signs = np.stack([examples.signs(output)[rows] for output in group], axis=1)
+            weighed = group[:1] if examples.truth.task.is_single_label else group
+            weights = np.stack([examples.row_weights(settings["class_weight"], n)[rows] for n in weighed], axis=1)
+            return signs, weights * np.float32(settings["c"])
 
-    solved = _solved(examples, examples.outputs, problem, settings["tolerance"])
-    return Linear.of(((weights[:-1], weights[-1]) for weights in solved), examples.vectors.width, len(examples.outputs))
+        return Problem(piles, len(group), goals, True, stretch and _side_by_side([*map(stretch, group)]))
+
+    count = len(outputs) if len(outputs) < _FEWEST_IN_LANES else -(-len(outputs) // LANES)
+    groups = np.array_split(np.array(outputs), count)
+    return Linear.of(_solved(examples, groups, problem, settings["tolerance"]), piles.width, len(outputs))
 
 
 def ridge(examples: Examples, settings: Settings) -> Linear:
     # The solver shrinks the bias too, which does no harm once the targets are centred.
-    targets = examples.truth.targets
+    piles, targets = examples.vectors, examples.truth.targets
     mean, spread = targets.mean(), targets.std() or 1.0
-
-    def problem(_: int) -> Problem:
-        costs = np.full(len(targets), settings["c"] / 2, np.float32)
-        return Problem.start(((targets - mean) / spread).astype(np.float32), costs, False, examples.vectors.width)
-
-    (weights,) = _solved(examples, [0], problem, settings["tolerance"])
-    return Linear.of([(weights[:-1] * spread, weights[-1] * spread + mean)], examples.vectors.width, 1)
+    standard = ((targets - mean) / spread).astype(np.float32)[:, None]
+    problem = Problem(piles, 1, lambda rows: (standard[rows], np.full((1, 1), settings["c"] / 2, np.float32)), False)
+    solve([problem], piles, settings["tolerance"], examples.seed)
+    weights, biases = problem.solution
+    return Linear.of([(weights * spread, biases * spread + mean)], piles.width, 1)
 
 
 def _solved(
-    examples: Examples, outputs: Sequence[int], problem: Callable[[int], Problem], tolerance: float
-) -> Iterator[Floats]:
+    examples: Examples, groups: Sequence[Array], problem: Callable[[Array], Problem], tolerance: float
+) -> Iterator[tuple[Floats, Floats]]:
     piles = examples.vectors
-    norms = np.empty(piles.height, np.float32)
-    for matrix, rows in piles:
-        norms[rows] = squared_norms(matrix)
 
-    def solve_group(group: Sequence[int]) -> list[Floats]:
-        problems = [problem(output) for output in group]
-        solve(problems, piles, norms, tolerance, examples.seed)
-        return [solved.weights for solved in problems]
+    def solve_batch(batch: Sequence[Array]) -> list[tuple[Floats, Floats]]:
+        problems = [problem(group) for group in batch]
+        solve(problems, piles, tolerance, examples.seed)
+        return [solved.solution for solved in problems]
 
-    # Piles on disk are loaded once for a whole group.
-    fitting = MOST_DENSE_WEIGHTS // (2 * piles.width + 3 * piles.height)
-    size = 1 if len(piles) == 1 else max(1, min(fitting, -(-len(outputs) // examples.workers.jobs)))
-    groups = [outputs[start : start + size] for start in range(0, len(outputs), size)]
-    return chain.from_iterable(examples.workers.map(solve_group, groups, "Training"))
+    # Piles on disk are loaded once for a whole batch.
+    fitting = MOST_DENSE_WEIGHTS // (LANES * (piles.width + piles.height))
+    size = 1 if len(piles) == 1 else max(1, min(fitting, -(-len(groups) // examples.workers.jobs)))
+    batches = [groups[start : start + size] for start in range(0, len(groups), size)]
+    return chain.from_iterable(examples.workers.map(solve_batch, batches, "Training"))
+
+
+def _side_by_side(columns: list[Floats]) -> Floats:
+    joined, step = table(len(columns[0]), len(columns)), 4096  # A stretch that stays in the cache while it is filled.
+    for start in range(0, len(joined), step):
+        joined[start : start + step, : len(columns)] = np.array([c[start : start + step] for c in columns]).T
+    return joined
 
 
 def _relevance(examples: Examples, power: float) -> Callable[[int], Floats]:

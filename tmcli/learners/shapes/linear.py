@@ -22,21 +22,21 @@ class Linear(Shape):
     biases: Floats
 
     @classmethod
-    def of(cls, by_output: Iterable[tuple[Array, float]], width: int, outputs: int) -> Self:
-        """From each output's weights and bias."""
+    def of(cls, pieces: Iterable[tuple[Array, Any]], width: int, outputs: int) -> Self:
+        """From the weights and biases of one output after another, or of several at a time as columns."""
         is_dense = width * outputs <= MOST_DENSE_WEIGHTS
-        rows: list[Any] = []
-        biases = np.empty(outputs, np.float32)
-        for output, (weights, bias) in enumerate(by_output):
-            biases[output] = bias
-            rows.append(weights if is_dense else _pruned(weights))
-        if not is_dense:
-            return cls(top_to_bottom(rows).transposed(), biases)
-        table = np.empty((width, outputs), np.float32)
-        step = max(65536 // outputs, 256)  # A stretch that stays in the cache while it is filled.
-        for start in range(0, width, step):
-            table[start : start + step] = np.array([row[start : start + step] for row in rows]).T
-        return cls(table, biases)
+        table, biases = np.empty((width, outputs * is_dense), np.float32), np.empty(outputs, np.float32)
+        rows: list[Csr] = []
+        end = 0
+        for weights, own_biases in pieces:
+            columns = weights[:, None] if weights.ndim == 1 else weights
+            start, end = end, end + columns.shape[1]
+            biases[start:end] = own_biases
+            if is_dense:
+                table[:, start:end] = columns
+            else:
+                rows.append(_pruned(columns))
+        return cls(table if is_dense else top_to_bottom(rows).transposed(), biases)
 
     @property
     def width(self) -> int:
@@ -72,7 +72,7 @@ class Linear(Shape):
         return cls(weights, biases)
 
 
-def _pruned(weights: Array) -> Csr:
-    sizes = np.abs(weights)
-    kept = np.flatnonzero(sizes > _NEGLIGIBLE_SHARE * sizes.max())
-    return Csr.of(np.array([0, len(kept)]), kept, weights[kept], len(weights))
+def _pruned(columns: Array) -> Csr:
+    """With a row for each output."""
+    sizes = np.abs(columns)
+    return Csr.from_dense(np.where(sizes > _NEGLIGIBLE_SHARE * sizes.max(axis=0), columns, 0)).transposed()
