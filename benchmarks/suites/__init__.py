@@ -4,7 +4,7 @@ A suite is a module with `CORPORA`, the names of the corpora it runs on, and `pl
 The folder `scratch` lasts for the whole race, for prepared inputs and shared projects.
 """
 
-from benchmarks.suites import accuracy, pipeline, predict, reading, startup
+from benchmarks.suites import accuracy, pipeline, predict, ranking, reading, search, startup
 
 SUITES = {
     "pipeline": pipeline,
@@ -12,4 +12,6 @@ SUITES = {
     "reading": reading,
     "accuracy": accuracy,
     "predict": predict,
+    "search": search,
+    "ranking": ranking,
 }

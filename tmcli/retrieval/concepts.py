@@ -1,4 +1,4 @@
-"""Latent semantic indexing (Deerwester et al. 1990): log TF-IDF vectors, projected on their leading singular vectors."""
+"""Latent semantic indexing (Deerwester et al. 1990): weighted terms, projected on the leading singular vectors."""
 
 from collections.abc import Sequence
 

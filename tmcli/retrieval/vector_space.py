@@ -46,7 +46,8 @@ class TfIdf(Model):
         piles = Piles(loaders, np.split(np.arange(len(index)), index.starts[1:-1]), len(self._keys), None)
         fitter = RecipeFitter(piles, Layout(["words"], offsets_of([len(self._keys)]), np.array([True])))
         fitter.frequencies = index.frequencies(self._keys)[0].astype(np.float32)
-        scaling = "l2" if settings.similarity == "cosine" else "none"
+        # Distances are between vectors as the weighting itself scales them.
+        scaling = {"cosine": "l2", "dot": "none"}.get(settings.similarity)
         self._recipe = fitter.fit(Weighting(settings.weighting, scaling=scaling))
         kept, matrix = bags_matrix(bags, self._keys)
         vectors = (self._recipe if bags.holds_counts else replace(self._recipe, frequency=COUNT)).transform(matrix)

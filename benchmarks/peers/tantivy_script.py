@@ -1,0 +1,39 @@
+"""tantivy, from a JSON Lines file to an index on disk and a TREC run: tantivy_script.py CORPUS QUERIES RUN"""
+
+import json
+import os
+import sys
+
+import tantivy
+
+
+def main(corpus, queries, run):
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("text", tokenizer_name="en_stem")
+    builder.add_unsigned_field("row", fast=True, stored=True)
+    os.mkdir("tantivy-index")
+    index = tantivy.Index(builder.build(), path="tantivy-index")
+    writer, ids = index.writer(), []
+    with open(corpus, "rb") as lines:
+        for row in map(json.loads, lines):
+            document = tantivy.Document(text=row["text"])
+            document.add_unsigned("row", len(ids))
+            writer.add_document(document)
+            ids.append(row["id"])
+    writer.commit()
+    writer.wait_merging_threads()
+    index.reload()
+    searcher = index.searcher()
+    words = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple()).filter(tantivy.Filter.lowercase())
+    words = words.filter(tantivy.Filter.stopword("english")).build()
+    with open(queries, "rb") as lines, open(run, "w") as file:
+        for query in map(json.loads, lines):
+            parsed = index.parse_query(" ".join(words.analyze(query["text"])), ["text"])
+            hits = searcher.search(parsed, 10, count=False).hits
+            rows = searcher.fast_field_values("row", [address for _, address in hits])
+            for rank, ((score, _), row) in enumerate(zip(hits, rows, strict=True), 1):
+                print(query["id"], "Q0", ids[row], rank, score, "tantivy", file=file)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
