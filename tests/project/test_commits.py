@@ -143,3 +143,10 @@ def test_eight_processes_and_a_cleaner(tmcli, shell, sample):
         assert process.returncode == 0, err
     tmcli("status", "--verify")
     assert tmcli("evaluate", "--json").json["metrics"]["accuracy"] > 0.6
+
+
+def test_a_write_that_the_system_refuses_is_no_bug(tmcli, shell, table, sample, snapshot):
+    tmcli("ingest", table([("a", "x"), ("b", "y")]))
+    before = snapshot()
+    assert "too large" in shell("sh", "-c", 'ulimit -f 20 && exec tmcli ingest "$0"', sample, status=3).err
+    assert snapshot() == before

@@ -5,6 +5,7 @@ import json
 import os
 import threading
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import polars as pl
@@ -144,3 +145,10 @@ def test_a_named_pipe_is_written_to(tmp_path, format):
     read = {"xlsx": lambda file: list(openpyxl.load_workbook(file).active.values)[1:], "json": pl.read_json}
     read |= {"parquet": pl.read_parquet, "jsonl": pl.read_ndjson}
     assert len(read.get(format, pl.read_csv)(io.BytesIO(received[0]))) == 2
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_full_disk_is_a_system_fault(format):
+    with pytest.raises(OSError, match="No space"):
+        write_table(Path("/dev/full"), [{"a": [1]}], format)

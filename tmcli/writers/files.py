@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -60,6 +61,15 @@ def replacing_packed(path: Path) -> Iterator[IO[bytes]]:
     """As `replacing`, and compressed if the name ends in .gz."""
     with replacing(path) as file, _packing(file) if is_packed(path) else nullcontext(file) as stream:
         yield stream
+
+
+@contextmanager
+def staged(file: IO[bytes]) -> Iterator[Path]:
+    """A path in a scratch folder, copied to `file` afterwards: for libraries that seek, or hide a failed write."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield (path := Path(scratch, "whole"))
+        with path.open("rb") as whole:
+            shutil.copyfileobj(whole, file)
 
 
 def _packing(file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:

@@ -1,15 +1,14 @@
 """Parquet. A column keeps its type; one whose cells are of several types is written as text."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
-from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
 
 from tmcli.writers.batches import Batch, as_text, spooled
+from tmcli.writers.files import staged
 
 _SCALARS: dict[type, pl.DataType] = {
     str: pl.String(),
@@ -68,16 +67,16 @@ def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
                 shapes[name].add(cells)
             yield batch
 
-    with spooled(measured()) as spool, tempfile.TemporaryDirectory() as scratch:
+    with spooled(measured()) as spool, staged(file) as path:
         dtypes = {name: shape.dtype() for name, shape in shapes.items()}
         frames = (pl.DataFrame([_series(name, batch[name], dtypes[name]) for name in batch]) for batch in spool)
         if len(spool.heights) < 2:
-            next(frames, pl.DataFrame()).write_parquet(file)
+            next(frames, pl.DataFrame()).write_parquet(path)
         else:
-            pieces = [Path(scratch, str(number)) for number in range(len(spool.heights))]
+            pieces = [path.with_name(str(number)) for number in range(len(spool.heights))]
             for piece, frame in zip(pieces, frames, strict=True):
                 frame.write_ipc(piece)
-            pl.scan_ipc(pieces, glob=False).sink_parquet(file)
+            pl.scan_ipc(pieces, glob=False).sink_parquet(path)
     return sum(spool.heights)
 
 

@@ -1,6 +1,5 @@
 """Excel workbooks in which text is always a string cell: never a formula, a link or a number."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import IO, Any
@@ -9,6 +8,7 @@ import xlsxwriter
 
 from tmcli.errors import InputError
 from tmcli.writers.batches import Batch, as_text, height, spooled
+from tmcli.writers.files import staged
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767
 # Excel keeps 15 digits, and its calendar is wrong before March 1900.
@@ -17,11 +17,11 @@ _INSTEAD = "write .csv, .jsonl or .parquet instead"
 
 
 def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
-    with spooled(_fitting(batches)) as spool, tempfile.TemporaryDirectory() as scratch:
+    with spooled(_fitting(batches)) as spool, staged(file) as path:
         if len(spool.columns) > MOST_COLUMNS:
             raise InputError(f"a sheet holds {MOST_COLUMNS:,} columns, not {len(spool.columns):,}; {_INSTEAD}")
-        settings = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-        book = xlsxwriter.Workbook(file, {**settings, "use_zip64": True})
+        settings = {"constant_memory": True, "tmpdir": path.parent, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+        book = xlsxwriter.Workbook(path, {**settings, "use_zip64": True})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         _write_row(sheet, 0, spool.columns)

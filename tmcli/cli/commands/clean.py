@@ -11,8 +11,8 @@ from tmcli.stages.clean import Selection, clean
 
 
 def command(
-    kind: Annotated[str | None, Argument(metavar="[KIND]", help="Only this kind; a corpus or model needs it.")] = None,
-    ref: Annotated[str | None, Argument(metavar="[REF]", help="Only this NAME, or this version, NAME@3.")] = None,
+    kind: Annotated[str | None, Argument(metavar="KIND", help="Only this kind; a corpus or model needs it.")] = None,
+    ref: Annotated[str | None, Argument(metavar="REF", help="Only this NAME, or this version, NAME@3.")] = None,
     *,
     with_current: Annotated[bool, Option("--all", help="Remove the current version too.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", "-n", help="Only say what would be removed.")] = False,

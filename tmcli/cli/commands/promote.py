@@ -13,8 +13,8 @@ PRODUCTION = "production"
 
 
 def command(
-    ref: Annotated[str | None, Argument(metavar="[REF]", help="The model: NAME, or NAME@3 for a version.")] = None,
-    to: Annotated[str | None, Argument(metavar="[NAME]", help="The same as --name.")] = None,
+    ref: Annotated[str | None, Argument(metavar="REF", help="The model: NAME, or NAME@3 for a version.")] = None,
+    to: Annotated[str | None, Argument(metavar="NAME", help="The same as --name.")] = None,
     *,
     name: Annotated[str | None, Option(metavar="NAME", help=f"The name to pin; {PRODUCTION} by default.")] = None,
     model: ModelRef = None,

@@ -12,7 +12,7 @@ from tmcli.stages.catalog import STAGES, kind_named
 from tmcli.stages.show import describe
 
 Kind = Annotated[str, Argument(metavar="KIND", help=f"One of: {', '.join(STAGES)}.")]
-Which = Annotated[str, Argument(metavar="[REF]", help="NAME, or NAME@3 for a version.")]
+Which = Annotated[str, Argument(metavar="REF", help="NAME, or NAME@3 for a version.")]
 
 
 def command(kind: Kind, ref: Which = DEFAULT, *, common: Common) -> None:

@@ -19,6 +19,7 @@ from tmcli.stages.exports.request import Request
 from tmcli.stages.stored.features import Features
 from tmcli.truth import Task, Truth
 from tmcli.writers.batches import Batch
+from tmcli.writers.files import staged
 
 
 def columns(request: Request) -> Iterator[Batch]:
@@ -56,7 +57,8 @@ def npz(request: Request, file: IO[bytes]) -> Json:
     from scipy.sparse import save_npz
 
     matrix = _whole(request)
-    save_npz(file, matrix, compressed=False)
+    with staged(file) as path, path.open("wb") as seekable:
+        save_npz(seekable, matrix, compressed=False)
     return {"rows": matrix.shape[0], "features": matrix.shape[1]}
 
 

@@ -1,5 +1,6 @@
 """Everything about a corpus's documents except their texts and metadata, small enough to hold at once."""
 
+import io
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -167,8 +168,10 @@ class Table:
 
 
 def write_parquet(out: Draft, name: str, frame: pl.DataFrame) -> None:
+    data = io.BytesIO()  # Polars would report a full disk as an error of its own.
+    frame.rechunk().write_parquet(data, compression="lz4", statistics=False, row_group_size=len(frame))
     with out.create(name) as file:
-        frame.rechunk().write_parquet(file, compression="lz4", statistics=False, row_group_size=len(frame))
+        file.write(data.getbuffer())
 
 
 def _task(frame: pl.DataFrame, classes: int, multi_label: bool) -> Task:
