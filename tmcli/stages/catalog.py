@@ -1,6 +1,6 @@
 """The kinds of artifact and the stages that make them. Imports no stage's code, so skipping one is cheap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +35,12 @@ class Stage:
     check_corpus: Callable[[Json], None] | None = None
     # Passes each file that the options name through a function of its path.
     map_files: Callable[[Any, sources.PathMap], Any] = lambda options, _: options
+    # Inputs that it rests on only when the user names them.
+    optional: tuple[str, ...] = ()
+
+    def inputs_among(self, kinds: Container[str]) -> tuple[str, ...]:
+        """Its inputs, with those optional ones that a lineage or an origin has."""
+        return (*self.inputs, *(kind for kind in self.optional if kind in kinds))
 
     def options_from(self, recorded: Json) -> Any:
         return self.options(**{key: tuple(v) if isinstance(v, list) else v for key, v in recorded.items()})
@@ -51,16 +57,18 @@ STAGES = {
         Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, map_files=sources.map_types),
         Stage("model", "train", ("features",), options.TrainOptions, check_corpus=needs_labels),
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, 2, check_corpus=needs_labels),
-        Stage("clusters", "cluster", ("tokens",), options.ClusterOptions),
+        Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 2, optional=("features", "embeddings")),
+        Stage("topics", "topics", ("tokens",), options.TopicsOptions),
         Stage("index", "index", ("tokens",), options.IndexOptions),
         Stage("run", "search", ("index",), options.SearchOptions, map_files=sources.map_run_files),
     )
 }
 
 
-def ancestors(kind: str) -> list[str]:
-    """Every kind that `kind` rests on, upstream first."""
-    found = {ancestor for direct in STAGES[kind].inputs for ancestor in (direct, *ancestors(direct))}
+def ancestors(kind: str, known: Container[str] = ()) -> list[str]:
+    """Every kind that `kind` rests on, upstream first. An optional input counts if it is `known`."""
+    inputs = STAGES[kind].inputs_among(known)
+    found = {ancestor for direct in inputs for ancestor in (direct, *ancestors(direct, known))}
     return [other for other in STAGES if other in found]
 
 

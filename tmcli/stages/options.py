@@ -72,8 +72,26 @@ class EvaluateOptions:
 @dataclass(frozen=True)
 class ClusterOptions:
     k: int | None = None
-    method: str = "kmeans"
+    method: str = "auto"
     seed: int = 0
+    where: tuple[str, ...] = ()
+    reduce: str | None = None
+    dimensions: int | None = None
+    min_df: int | None = None
+    metric: str | None = None
+    linkage: str | None = None
+    eps: float | None = None
+    min_size: int | None = None
+    grid: str | None = None
+
+
+@dataclass(frozen=True)
+class TopicsOptions:
+    k: int | None = None
+    method: str = "nmf"
+    seed: int = 0
+    where: tuple[str, ...] = ()
+    min_df: int | None = None
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ def _old_damage(project: Project, kind: str, name: str, shown: int | None) -> It
 
 
 def _entry(project: Project, artifact: Artifact) -> Entry:
-    inputs = {kind: artifact.origin.inputs[kind].followed(kind) for kind in STAGES[artifact.kind].inputs}
+    recorded = artifact.origin.inputs
+    inputs = {kind: recorded[kind].followed(kind) for kind in STAGES[artifact.kind].inputs_among(recorded)}
     state, reason = CURRENT, staleness(project, artifact)
     if artifact.kind == "corpus" and (changed := changed_sources(project, artifact)):
         reason = f"{', '.join(changed)} changed since it was ingested"
