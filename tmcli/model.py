@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from tmcli.arrays import Array
-from tmcli.errors import InputError
-from tmcli.features.blocks import Shard, Wording
 from tmcli.features.recipe import Recipe
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.learners.decision import Decision
@@ -49,21 +47,10 @@ class Model:
 
     def counts(self, texts: Sequence[str], columns: Mapping[str, Sequence[Any]] | None = None) -> Csr:
         """The raw feature values of some texts."""
-
-        def column(name: str) -> list[Any]:
-            found = {key.casefold(): cells for key, cells in (columns or {}).items()}.get(name.casefold())
-            if found is None:
-                raise InputError(f"the model reads the column {name!r}, which the input lacks")
-            return list(found)
-
-        analyzer = self.vocabulary.analyzer
-        tokens, lexicon = analyzer.tokenize(texts)
-        return self.vocabulary.extractor(Wording(analyzer, lexicon))(
-            Shard(tokens, lambda: list(analyzer.stripped(texts)), column)
-        )
+        return self.vocabulary.count(texts, columns)
 
     def from_counts(self, counts: Csr) -> Predictions:
-        scores, has_evidence = self.fitted.scores(counts), np.diff(counts.indptr) > 0
+        scores, has_evidence = self.fitted.scores(counts), self.vocabulary.has_evidence(counts)
         if self.task is Task.REGRESSION:
             return Predictions(self.task, [], scores, np.zeros((len(scores), 0), bool), has_evidence)
         probabilities = self.decision.probabilities(scores)

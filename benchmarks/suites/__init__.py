@@ -4,7 +4,18 @@ A suite is a module with `CORPORA`, the names of the corpora it runs on, and `pl
 The folder `scratch` lasts for the whole race, for prepared inputs and shared projects.
 """
 
-from benchmarks.suites import accuracy, pipeline, predict, ranking, reading, search, startup
+from benchmarks.suites import (
+    accuracy,
+    cluster_methods,
+    clustering,
+    pipeline,
+    predict,
+    ranking,
+    reading,
+    search,
+    startup,
+    topics,
+)
 
 SUITES = {
     "pipeline": pipeline,
@@ -14,4 +25,7 @@ SUITES = {
     "predict": predict,
     "search": search,
     "ranking": ranking,
+    "clustering": clustering,
+    "cluster-methods": cluster_methods,
+    "topics": topics,
 }

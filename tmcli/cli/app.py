@@ -25,6 +25,7 @@ COMMANDS = {
     "predict": "Apply a model to new documents",
     "cluster": "Group similar documents",
     "index": "Build the search index ahead of the first search",
+    "topics": "Find the topics of the corpus",
     "search": "Find documents",
     "status": "Show what the project holds, and what is stale",
     "show": "Show an artifact's options, summary and versions",

@@ -29,7 +29,7 @@ def centres_of(sums: Floats, sizes: Array, euclidean: bool) -> tuple[Floats, Flo
     if not euclidean:
         return np.ascontiguousarray(matrices.unit(sums, axis=0)), np.zeros(len(sizes), np.float32)
     means = np.ascontiguousarray(sums / np.maximum(sizes, 1), np.float32)
-    return means, matrices.squared_lengths(means.T) / -2
+    return means, matrices.squared_lengths(means.T) * np.float32(-0.5)
 
 
 def kmeans(matrix: Matrix, k: int, seed: int, *, euclidean: bool = False, iterations: int = 50) -> Centres:

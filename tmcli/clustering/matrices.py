@@ -54,8 +54,10 @@ def unit(table: Array, axis: int = 1) -> Floats:
 
 
 def unit_rows(matrix: Matrix) -> Matrix:
-    if not isinstance(matrix, Csr):
-        return unit(matrix)
+    return unit_sparse_rows(matrix) if isinstance(matrix, Csr) else unit(matrix)
+
+
+def unit_sparse_rows(matrix: Csr) -> Csr:
     lengths = np.maximum(np.sqrt(squared_lengths(matrix)), np.float32(1e-20))
     return matrix.with_data(matrix.data / np.repeat(lengths, np.diff(matrix.indptr)))
 
@@ -74,6 +76,29 @@ def transposed_product(matrix: Matrix, table: Array) -> Floats:
     sums = np.zeros((matrix.width, table.shape[1]), np.float32)
     _scatter(matrix.indptr, matrix.indices, matrix.data, len(matrix), table, table.shape[1], sums)
     return sums
+
+
+def softmax(scores: Floats) -> tuple[Floats, Floats]:
+    """Each row as shares, and the logarithm of what it was divided by."""
+    highest = scores.max(axis=1, keepdims=True)
+    # Shares too small for a normal float would slow down all that is computed from them.
+    shares = np.exp(np.maximum(scores - highest, -30))
+    totals = shares.sum(axis=1, keepdims=True)
+    return shares / totals, (np.log(totals) + highest)[:, 0]
+
+
+def cosine_distances(matrix: Matrix) -> Floats:
+    """Between every two rows, which have length 1."""
+    rows = matrix.to_scipy() if isinstance(matrix, Csr) else matrix
+    distances = np.empty((len(matrix), len(matrix)), np.float32)
+    for start in range(0, len(matrix), 1000):
+        # Each pair is computed once, so that rounding cannot break the symmetry.
+        block = rows[start : start + 1000] @ rows[start:].T
+        block = (1 - (block if isinstance(block, np.ndarray) else block.toarray())).clip(0)
+        corner = np.triu(block[:, : len(block)], 1)
+        block[:, : len(block)] = corner + corner.T
+        distances[start : start + 1000, start:], distances[start:, start : start + 1000] = block, block.T
+    return distances
 
 
 def members(labels: Array, groups: int) -> tuple[Longs, Longs]:

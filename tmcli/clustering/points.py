@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -26,13 +27,15 @@ class Points:
     piles: Iterable[tuple[Matrix, Longs]]
     height: int
     width: int
+    is_sparse: bool
     workers: Workers = SERIAL
 
     @classmethod
     def of(cls, source: Matrix | Piles, workers: Workers = SERIAL) -> "Points":
         if isinstance(source, Piles):
-            return cls(source, source.height, source.width, workers)
-        return cls([(source, np.arange(len(source)))], len(source), matrices.width_of(source), workers)
+            return cls(source, source.height, source.width, True, workers)
+        piles = [(source, np.arange(len(source)))]
+        return cls(piles, len(source), matrices.width_of(source), isinstance(source, Csr), workers)
 
     def __len__(self) -> int:
         return self.height
@@ -43,7 +46,7 @@ class Points:
             entries = len(matrix.data) if isinstance(matrix, Csr) else matrix.size // 8
             count = 1 + max(entries // _BLOCK_ENTRIES, len(rows) // _BLOCK_ROWS)
             bounds = np.linspace(0, len(rows), count + 1).astype(int).tolist()
-            blocks = [(matrices.stretch(matrix, a, b), rows[a:b]) for a, b in zip(bounds, bounds[1:], strict=False)]
+            blocks = [(matrices.stretch(matrix, a, b), rows[a:b]) for a, b in pairwise(bounds)]
             workers = self.workers if count > 1 else SERIAL
             yield from workers.map(lambda block: (function(*block), block[1]), blocks)
 
@@ -64,8 +67,14 @@ class Points:
         table = np.ascontiguousarray(table, np.float32)
         return self.gather(lambda block, _: matrices.product(block, table))
 
+    def transposed_product(self, table: Array) -> Floats:
+        return self.total(lambda block, rows: matrices.transposed_product(block, table[rows]))
+
     def group_sums(self, labels: Array, groups: int) -> Floats:
         return self.total(lambda block, rows: matrices.group_sums(block, labels[rows], groups))
+
+    def mean(self) -> Floats:
+        return self.transposed_product(np.full((self.height, 1), 1 / self.height))[:, 0]
 
     def take(self, wanted: Array) -> Matrix:
         """Some rows, whose places ascend, in memory."""

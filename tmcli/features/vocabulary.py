@@ -1,12 +1,13 @@
 """Fitted blocks side by side: the whole path from tokens to raw feature values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Longs, offsets_of
+from tmcli.arrays import Array, Bools, Longs, offsets_of
+from tmcli.errors import InputError
 from tmcli.features.blocks import Block, Shard, TrainingText, Wording
 from tmcli.features.fitting import Layout
 from tmcli.features.registry import block_class, parse_type
@@ -41,6 +42,28 @@ class Vocabulary:
     def extractor(self, wording: Wording) -> Callable[[Shard], Csr]:
         extractors = [block.extractor(wording) for block in self.blocks.values()]
         return lambda shard: side_by_side([extract(shard) for extract in extractors])
+
+    def count(self, texts: Sequence[str], columns: Mapping[str, Sequence[Any]] | None = None) -> Csr:
+        """The raw feature values of new texts."""
+
+        def column(name: str) -> list[Any]:
+            found = {key.casefold(): cells for key, cells in (columns or {}).items()}.get(name.casefold())
+            if found is None:
+                raise InputError(f"the model reads the column {name!r}, which the input lacks")
+            return list(found)
+
+        analyzer = self.analyzer
+        tokens, lexicon = analyzer.tokenize(texts)
+        return self.extractor(Wording(analyzer, lexicon))(
+            Shard(tokens, lambda: list(analyzer.stripped(texts)), column)
+        )
+
+    def has_evidence(self, counts: Csr) -> Bools:
+        """For each row, whether it has a feature that not just any text has; any will do where there is none such."""
+        telling = [block.is_evidence for block in self.blocks.values()]
+        if all(telling) or not any(telling):
+            return np.diff(counts.indptr) > 0
+        return np.diff(offsets_of(np.repeat(telling, np.diff(self.starts))[counts.indices])[counts.indptr]) > 0
 
     def keeping(self, columns: Array) -> "Vocabulary":
         """With only these columns, which ascend. A block with none left is dropped."""

@@ -1,36 +1,161 @@
-"""Groups similar documents."""
+"""Groups similar documents. Labels play no part until the result is scored."""
+
+from contextlib import suppress
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from tmcli.clustering import kmeans, matrices, scores
-from tmcli.clustering.points import Points, sample_of
+from tmcli import feedback, lazy
+from tmcli.arrays import Array, Ints
+from tmcli.clustering import choosing, hierarchy, scores
+from tmcli.clustering.model import ClusterModel
+from tmcli.clustering.problem import Fit, Problem
+from tmcli.clustering.reduction import Encoder, fit_encoder
+from tmcli.clustering.registry import DIVISIVE_LEAVES, METHODS, MOST_CLUSTERS, REDUCTIONS
 from tmcli.errors import InputError
-from tmcli.features.fitting import RecipeFitter
-from tmcli.features.weighting import Weighting
+from tmcli.phrasing import counted
 from tmcli.project.array_files import write_arrays
+from tmcli.project.artifact import DamagedArtifactError
 from tmcli.project.manifest import Json
+from tmcli.stages.catalog import STAGES
+from tmcli.stages.clusters import summary
+from tmcli.stages.clusters.checks import parse_grid
+from tmcli.stages.clusters.vectors import Vectors, vectors_for
 from tmcli.stages.job import Job
 from tmcli.stages.options import ClusterOptions
-from tmcli.stages.term_counts import count_terms
+from tmcli.stages.stored.clusters import ARRAYS, MODEL, StoredClusters
+from tmcli.stages.stored.pickled import write_pickled
 
 
 def build(job: Job, options: ClusterOptions) -> Json:
-    terms, k = count_terms(job, ()), options.k or 8
-    if k > len(terms.rows):
-        raise InputError(f"-k {k} is more than the {len(terms.rows)} documents that hold a term")
-    recipe = RecipeFitter(terms.counts, terms.vocabulary.layout).fit(Weighting("bm25"))
-    points = Points.of(terms.counts.map(recipe.transform), job.workers)
-    sample = points.take(sample_of(np.arange(len(points)), 20_000, options.seed))
-    runs = job.workers.each(lambda run: kmeans.kmeans(sample, k, 4 * options.seed + run), range(4))
-    best = max(runs, key=lambda run: run.objective)
-    found = kmeans.refine(points, best.columns, best.biases, False, 20)
-    labels = np.full(len(terms.corpus), -1, np.int32)
-    labels[terms.rows] = found.labels
-    write_arrays(job.out, "clusters.npz", {"labels": labels})
-    tops = np.argsort(-matrices.dense(found.columns), axis=0)[:8].T.tolist()
-    sizes, truth = np.bincount(found.labels, minlength=k).tolist(), terms.corpus.truth
-    metrics = {}
-    if truth.task.is_single_label:
-        metrics = scores.agreement(scores.contingency(labels[truth.known], truth.ids, k, len(truth.classes)))
-    details = [{"cluster": n + 1, "size": sizes[n], "terms": [terms.words[t] for t in tops[n]]} for n in range(k)]
-    return {"clusters": k, "unassigned": int((labels < 0).sum()), "metrics": metrics, "details": details}
+    vectors = vectors_for(job, options)
+    terms, problem = vectors.terms, _problem(vectors, options)
+    encoder, fit = _earlier_tree(job, options) or (None, None)
+    if encoder is None:
+        encoder = fit_encoder(vectors.reduction, problem, options.dimensions or REDUCTIONS[vectors.reduction])
+    problem = replace(problem, points=encoder.applied(problem.points))
+    fit = fit or lazy.load(f"tmcli.clustering.methods.{METHODS[options.method].location}")(problem)
+
+    prototypes = fit.rule.nearest(problem.points)[problem.originals]
+    fit = _with_groups(fit, problem, prototypes)
+    model = ClusterModel(replace(vectors.space, encoder=encoder), fit.rule, _by_size(fit, prototypes), fit.tree)
+    labels = model.clusters_of(prototypes)
+    if not (k := int(labels.max()) + 1):
+        raise InputError(
+            f"{options.method} found no cluster among {counted(len(labels), 'document')}: none has enough close"
+            f" neighbours; lower --min-size{', raise --eps' * (options.method == 'dbscan')}, or use --method auto"
+        )
+    cosines, silhouettes = scores.fit_of_points(problem.points, labels, k)
+    held, spread = labels >= 0, terms.for_all_selected
+    arrays = {
+        "documents": terms.selection.rows,
+        "clusters": spread(labels + 1, 0),
+        "prototypes": spread(prototypes, -1),
+        "typicality": spread(np.where(held, cosines, np.nan), np.nan),
+    }
+    if fit.rule.is_soft:
+        arrays["weights"] = spread(model.weights(problem.points)[problem.originals], np.nan)
+    write_arrays(job.out, ARRAYS, arrays)
+    write_pickled(job.out, MODEL, model.state())
+
+    described = summary.described(terms, model, labels, cosines, silhouettes)
+    for prototype, cell in enumerate([] if fit.cells is None else fit.cells.tolist()):
+        if model.groups[prototype] >= 0:
+            described["details"][model.groups[prototype]]["cell"] = [cell[0] + 1, cell[1] + 1]
+    agreement, table = summary.against_labels(terms.selection.corpus.truth, arrays["documents"], spread(labels, -1), k)
+    intrinsic = {
+        "silhouette": float(silhouettes[held].mean()) if k > 1 else None,
+        "cohesion": float(cosines[held].mean()),
+    }
+    return {
+        "clusters": k,
+        "method": options.method,
+        "reduction": vectors.reduction,
+        "dimensions": problem.points.width,
+        **fit.chosen,
+        **terms.accounts(),
+        "noise": int((~held).sum()),
+        "unassigned": int((arrays["clusters"] == 0).sum()),
+        "first_stage": fit.first_stage,
+        "metrics": {"nmi": None, "purity": None, "adjusted_rand": None, **agreement, **intrinsic},
+        "curve": [{"k": tried, "modularity": score} for tried, score in fit.curve.items()],
+        **described,
+        **table,
+        "reading": terms.selection.corpus.facts["choices"],
+        "warnings": [*vectors.warnings, *_warnings(options, fit, problem, labels)],
+    }
+
+
+def _problem(vectors: Vectors, options: ClusterOptions) -> Problem:
+    height, width = parse_grid(options.grid) if options.grid else (None, None)
+    problem = Problem(
+        vectors.points,
+        vectors.terms.originals,
+        height * width if height and width else options.k,
+        options.seed,
+        euclidean=options.metric == "euclidean",
+        linkage=options.linkage or "ward",
+        eps=options.eps,
+        min_size=options.min_size,
+        grid_width=width,
+    )
+    if (problem.k or 1) > len(problem.distinct):
+        raise InputError(
+            f"{counted(problem.k or 1, 'cluster')} cannot be made of {counted(len(problem.distinct), 'distinct text')}"
+            f" with something to go by; lower {'--grid' if options.grid else '-k'}"
+        )
+    return problem
+
+
+def _earlier_tree(job: Job, options: ClusterOptions) -> tuple[Encoder, Fit] | None:
+    """The tree of the version that is being replaced, if only the level of its cut is to change."""
+    if job.previous is None or "taxonomy" not in job.previous.summary:
+        return None
+    origin, stage = job.previous.origin, STAGES["clusters"]
+    before = stage.options_from(origin.options)
+    if (
+        origin.revision != stage.revision
+        or asdict(replace(before, k=options.k)) != asdict(options)
+        or {kind: given.hash for kind, given in origin.inputs.items()} != {k: a.hash for k, a in job.inputs.items()}
+        or (options.method == "divisive" and max(before.k or 0, options.k or 0) > DIVISIVE_LEAVES)
+    ):
+        return None
+    with suppress(DamagedArtifactError):
+        model, first_stage = StoredClusters(job.previous).model, job.previous.summary["first_stage"]
+        feedback.note(f"cutting the tree of {job.previous.ref} again, without refitting")
+        return model.space.encoder, Fit(model.rule, tree=model.tree, first_stage=first_stage)
+    return None
+
+
+def _with_groups(fit: Fit, problem: Problem, prototypes: Ints) -> Fit:
+    if (tree := fit.tree) is None:
+        return fit
+    sampled = prototypes[problem.sampled]
+    curve = {} if problem.k else choosing.curve_of(problem.graph, lambda k: hierarchy.cut(tree, k)[sampled])
+    return replace(fit, groups=hierarchy.cut(tree, problem.k or choosing.best_of(curve)), curve=curve)
+
+
+def _by_size(fit: Fit, prototypes: Ints) -> Ints:
+    """Each prototype's cluster, numbered from the largest. A cluster with no document is dropped."""
+    groups = np.arange(len(fit.rule.biases)) if fit.groups is None else fit.groups
+    of_points = groups[prototypes[prototypes >= 0]]
+    sizes = np.bincount(of_points[of_points >= 0], minlength=groups.max() + 1)
+    numbers = np.argsort(np.argsort(-sizes, kind="stable"))
+    return np.append(np.where((sizes > 0) & (numbers < MOST_CLUSTERS), numbers, -1), -1).astype(np.int32)[groups]
+
+
+def _warnings(options: ClusterOptions, fit: Fit, problem: Problem, labels: Array) -> list[str]:
+    warnings, sizes = [], np.bincount(labels[labels >= 0])
+    if fit.first_stage:
+        warnings.append(
+            f"{options.method} compares every pair of texts, so it ran in two stages: it clustered a sample of"
+            f" {fit.first_stage:,}, and each of the other {len(problem.distinct) - fit.first_stage:,} followed the"
+            " nearest of those"
+        )
+    if problem.k and len(sizes) < problem.k:
+        warnings.append(f"{problem.k - len(sizes)} of the {problem.k} clusters came out empty, and are left out")
+    if len(sizes) == MOST_CLUSTERS and not problem.k:
+        warnings.append(f"only the {MOST_CLUSTERS:,} largest clusters are kept; raise --min-size")
+    if len(sizes) > 2 and sizes[0] > 0.9 * len(labels):
+        warnings.append(f"one cluster holds {sizes[0] / len(labels):.0%} of the documents; try another --method")
+    return warnings

@@ -37,6 +37,8 @@ EXPORTERS = {
     "split": Exporter("split:rows", flags=("part",)),
     "tokens": Exporter("tokens:rows", flags=("part", "split")),
     "features": Exporter("features:columns", _MATRICES, "svmlight", ("part",)),
+    "clusters": Exporter("clusters:rows"),
+    "topics": Exporter("topics:rows"),
     "model": Exporter(None, {"pkl": "model:copy"}, "pkl"),
     "run": Exporter("run:rows", {"trec": "run:trec"}),
 }

@@ -128,7 +128,7 @@ def _dates_meeting(dates: Array, condition: _Condition) -> Bools:
     for value in (value for value in condition.values if value and "|" not in value):
         bound = _moment(value, condition)
         found |= _ORDERS[condition.relation](dates.astype(bound.dtype), bound)
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def _moment(value: str, condition: _Condition) -> np.datetime64:

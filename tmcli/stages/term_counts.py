@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress, islice
 
 import numpy as np
 
-from tmcli.arrays import Array, Bools, Ints, Longs
+from tmcli.arrays import Array, Bools, Ints, Longs, offsets_of
+from tmcli.clustering.phrases import Phrases
 from tmcli.clustering.points import sample_of
+from tmcli.clustering.readable import readable
 from tmcli.errors import InputError
 from tmcli.features.blocks import Wording
 from tmcli.features.types.words import Words
 from tmcli.features.vocabulary import Vocabulary
+from tmcli.features.weighting import Weighting
 from tmcli.phrasing import counted
 from tmcli.piles import Piles
 from tmcli.sparse import Csr, count_ids, occurrences
@@ -21,44 +25,95 @@ from tmcli.stages.stored.tokens import StoredTokens
 from tmcli.text.tokens import Sequences
 
 MOST_TERMS = 100_000
+TERM_WEIGHTING = Weighting("bm25", idf=0.75)
 # A term in one document links it to no other, but a corpus this small has few other terms to be described by.
 _TINY = 50
+_UBIQUITOUS = 0.6
+# Phrases are looked for in a sample of about this many tokens.
+_PHRASE_TOKENS = 1_500_000
+_QUOTED_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The documents that meet `--where`."""
+
+    corpus: Corpus
+    rows: Longs
+
+    @classmethod
+    def of(cls, corpus: Corpus, where: tuple[str, ...]) -> "Selection":
+        if not len(rows := rows_where(corpus, where)):
+            raise InputError(f"none of the {counted(len(corpus), 'document')} meets --where {' and '.join(where)}")
+        return cls(corpus, rows)
 
 
 @dataclass(frozen=True)
 class TermCounts:
-    corpus: Corpus
+    selection: Selection
     tokens: StoredTokens
-    # The documents that `--where` selected, and those among them that hold a term, which are the rows of `counts`.
-    selected: Longs
+    # The selected documents that are not empty, which are the rows of `counts`.
     rows: Longs
     counts: Piles
     vocabulary: Vocabulary
-    # For each form of the lexicon its column or -1, and for each column the form that is written most often.
+    # For each form of the lexicon, its column or -1.
     column_of_form: Ints
-    commonest_forms: Ints
+    # What people are shown for each column: the form that is written most often.
+    words: list[str]
+    is_readable: Bools
+    # Readable, and not in most documents, as the words of a form or a header are.
+    is_subject: Bools
 
     @cached_property
-    def words(self) -> list[str]:
-        """What people are shown for each column."""
-        forms = self.tokens.lexicon.forms
-        return [forms[form] for form in self.commonest_forms.tolist()]
+    def originals(self) -> Longs:
+        """For each row, the first that has the same text."""
+        fingerprints = self.selection.corpus.arrays["fingerprints"][self.rows]
+        _, firsts, inverse = np.unique(fingerprints, return_index=True, return_inverse=True)
+        return firsts[inverse]
 
-    def sampled_forms(self, most_tokens: int) -> tuple[Longs, Sequences]:
-        """Some of the rows of `counts`, and those documents as forms of the lexicon."""
-        lengths = np.concatenate([self.tokens.lengths(shard) for shard in self.corpus.shards])[self.rows]
-        places = sample_of(np.arange(len(self.rows)), max(int(most_tokens / lengths.mean()), 200), 0)
-        pieces = [self.tokens.tokens(shard).take(local) for shard, local in self.corpus.locate(self.rows[places])]
+    @property
+    def is_original(self) -> Bools:
+        return np.equal(self.originals, np.arange(len(self.rows)))
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        corpus, tokens = self.selection.corpus, self.tokens
+        lengths = np.concatenate([tokens.lengths(shard) for shard in corpus.shards])[self.rows]
+        places = sample_of(np.arange(len(self.rows)), max(int(_PHRASE_TOKENS / max(lengths.mean(), 1)), 200), 0)
+        pieces = (tokens.tokens(shard).take(local) for shard, local in corpus.locate(self.rows[places]))
         forms = np.concatenate([piece.forms[piece.sequences.ids] for piece in pieces])
-        return places, Sequences(forms, np.concatenate([[0], np.cumsum(lengths[places], dtype=np.int64)]))
+        column_of_form = np.where(np.append(self.is_subject, False)[self.column_of_form], self.column_of_form, -1)
+        documents = Sequences(forms, offsets_of(lengths[places]))
+        return Phrases.find(places, documents, column_of_form, tokens.lexicon.forms)
+
+    def for_all_selected(self, values: Array, blank: float) -> Array:
+        """Values of the rows, with `blank` for the empty documents among them."""
+        whole = np.full((len(self.selection.rows), *values.shape[1:]), blank, values.dtype)
+        whole[np.searchsorted(self.selection.rows, self.rows)] = values
+        return whole
+
+    def accounts(self) -> dict[str, int]:
+        selected, corpus = len(self.selection.rows), self.selection.corpus
+        return {"documents": selected, "filtered_out": len(corpus) - selected, "empty": selected - len(self.rows)}
+
+    def quoted(self, groups: list[Longs]) -> list[list[dict[str, str]]]:
+        """The id and the opening of each of some rows."""
+        corpus, documents = self.selection.corpus, self.rows[np.concatenate(groups)]
+        found = zip(corpus.values_at("id", documents), corpus.values_at("text", documents), strict=True)
+        quotes = ({"id": id_, "text": opening(text)} for id_, text in found)
+        return [list(islice(quotes, len(group))) for group in groups]
 
 
-def count_terms(job: Job, where: tuple[str, ...], min_df: int | None = None, *, needed: bool = True) -> TermCounts:
-    """Unless terms are `needed`, documents that hold none are rows too."""
-    corpus, tokens = Corpus(job.inputs["corpus"]), StoredTokens(job.inputs["tokens"])
-    selected = rows_where(corpus, where)
-    if not len(selected):
-        raise InputError(f"none of the {counted(len(corpus), 'document')} meets --where {' and '.join(where)}")
+def opening(text: str) -> str:
+    return " ".join(text[: 8 * _QUOTED_CHARACTERS].split())[:_QUOTED_CHARACTERS]
+
+
+def count_terms(
+    job: Job, selection: Selection, min_df: int | None = None, *, rows: Longs | None = None, topical: bool = False
+) -> TermCounts:
+    """Without `rows`, those are the selected documents that hold a term. `topical` keeps only subject terms."""
+    corpus, tokens = selection.corpus, StoredTokens(job.inputs["tokens"])
+    selected, needed = selection.rows if rows is None else rows, rows is None
     wording = Wording(tokens.analyzer.for_topics(), tokens.lexicon)
     terms = wording.analyzer.terms(wording.lexicon)
     places = list(corpus.locate(selected))
@@ -76,6 +131,14 @@ def count_terms(job: Job, where: tuple[str, ...], min_df: int | None = None, *, 
         written[forms] += times
     min_df = min_df or (1 if len(selected) < _TINY else 2)
     kept = _kept_terms(frequencies, terms.names, min_df)
+    commonest, by_use = np.zeros(len(terms.names) + 1, np.int32), np.argsort(written, kind="stable")
+    commonest[terms.of_form[by_use]] = by_use
+    words = [*map(tokens.lexicon.forms.__getitem__, commonest[kept].tolist())]
+    is_readable = readable(words, english=tokens.analyzer.language == "en" and tokens.analyzer.stop_words is None)
+    is_subject = is_readable & (frequencies[kept] <= max(_UBIQUITOUS * len(selected), _TINY))
+    if topical and is_subject.any():
+        kept, words = kept[is_subject], [*compress(words, is_subject)]
+        is_readable = is_subject = is_subject[is_subject]
     if needed and not len(kept):
         raise InputError(
             f"no term is left in {counted(len(selected), 'document')}: stop words aside there are"
@@ -95,10 +158,8 @@ def count_terms(job: Job, where: tuple[str, ...], min_df: int | None = None, *, 
     counts = Piles.deal((piece(found[0]) for found in second_pass), int(frequencies[kept].sum()), job.out.scratch())
     block = Words([terms.names[term] for term in kept.tolist()], [np.arange(len(kept), dtype=np.int32)[:, None]])
     vocabulary = Vocabulary(wording.analyzer, {"words:1": block})
-    commonest, by_use = np.zeros(len(kept) + 1, np.int32), np.argsort(written, kind="stable")
-    commonest[column_of_form[by_use]] = by_use
     rows = selected[np.concatenate(is_row)]
-    return TermCounts(corpus, tokens, selected, rows, counts, vocabulary, column_of_form, commonest[:-1])
+    return TermCounts(selection, tokens, rows, counts, vocabulary, column_of_form, words, is_readable, is_subject)
 
 
 def _kept_terms(frequencies: Longs, names: list[str], min_df: int) -> Longs:

@@ -9,6 +9,7 @@ from tmcli.cli.common import Common
 from tmcli.cli.reading import ReadFlags
 from tmcli.errors import InputError
 from tmcli.phrasing import counted
+from tmcli.project.refs import Ref
 from tmcli.stages.pipeline import Pipeline
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def command(
     ] = None,
     *,
     model: Annotated[str | None, Option(metavar="REF|FILE", help="A model of the project, or an exported one.")] = None,
+    clusters: Annotated[str | None, Option(metavar="REF", help="Place them in these clusters instead.")] = None,
     output: Annotated[
         Path | None,
         Option(
@@ -58,7 +60,16 @@ def command(
 
     if not paths and not uncertain:
         raise InputError("name the documents to predict: a file, a folder, or - for standard input")
+    if clusters and (model or top or uncertain or threshold is not None):
+        raise InputError("--clusters takes the place of a model; drop --model, --top, --threshold and --uncertain")
     with common.pipeline() as pipeline:
+        if clusters:
+            from tmcli.stages.clusters.placing import placements
+
+            ref = Ref.parse("clusters", clusters)
+            placed = placements(pipeline.project, ref, paths or [], reading.options(), pipeline.workers)
+            deliver(placed, output, verbatim, common)
+            return
         opened = open_model(pipeline.project, model)
         if uncertain:
             _list_uncertain(pipeline, opened, model, paths, reading, uncertain, output, verbatim, common)

@@ -12,7 +12,7 @@ from tmcli.project.refs import DEFAULT
 from tmcli.stages.status import CURRENT, DAMAGED, PROMOTED, Entry, Status, status
 
 # The first of these that a summary has is shown beside the artifact.
-_COUNTS = {"clusters": "cluster", "features": "feature", "tokens": "token", "documents": "document"}
+_COUNTS = {"clusters": "cluster", "topics": "topic", "features": "feature", "tokens": "token", "documents": "document"}
 _METRICS = ("accuracy", "macro_f1", "pearson", "rmse", "span_f1", "nmi")
 _STYLES = {PROMOTED: "cyan", DAMAGED: "bold red"}
 

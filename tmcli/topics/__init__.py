@@ -1,0 +1,1 @@
+"""Topic models: each document is a mixture of a few weighted lists of terms."""
