@@ -18,6 +18,10 @@ PILE_ENTRIES = 32_000_000
 Piece = tuple[Sequence[Csr], Array]
 
 
+def fits_one_pile(entries: int) -> bool:
+    return entries <= PILE_ENTRIES
+
+
 class Piles:
     def __init__(self, loaders: Sequence[Callable[[], Csr]], rows: Sequence[Longs], width: int, scratch: Path | None):
         self._loaders, self._scratch = loaders, scratch

@@ -57,7 +57,26 @@ class Csr:
         return Csr(self.indptr, self.indices, data, self.width)
 
     def take(self, rows: Array) -> "Csr":
+        if len(rows) and (np.diff(rows) == 1).all():
+            indptr = self.indptr[rows[0] : rows[-1] + 2]
+            entries = slice(indptr[0], indptr[-1])
+            return Csr(indptr - indptr[0], self.indices[entries], self.data[entries], self.width)
         return assemble([([self], rows)])
+
+    @classmethod
+    def unfilled(cls, lengths: Array, width: int) -> "Csr":
+        indptr = offsets_of(lengths)
+        return cls(indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32), width)
+
+    def fill(self, places: Array, blocks: Sequence["Csr"], rows: Array) -> None:
+        """Copy some rows of matrices that stand side by side into the rows `places`, which are just as long."""
+        cursors, taken, shift = self.indptr[places], np.ascontiguousarray(rows, np.int64), 0
+        if (self.indptr[places + 1] - cursors != _lengths(blocks, taken)).any():
+            raise ValueError("the rows do not fit their places")
+        for block in blocks:
+            arrays = block.indptr, block.indices, block.data
+            _copy_rows(*arrays, taken, len(taken), shift, cursors, self.indices, self.data)
+            shift += block.width
 
     def keep_columns(self, columns: Array) -> "Csr":
         """The given columns, renumbered in that order."""
@@ -117,18 +136,16 @@ class Csr:
 
 def assemble(pieces: Sequence[tuple[Sequence[Csr], Array]]) -> Csr:
     """Stack pieces from top to bottom. A piece is some matrices that stand side by side, and the rows to take."""
-    widths = offsets_of([block.width for block in pieces[0][0]])
-    lengths = [sum(np.diff(block.indptr)[rows] for block in blocks) for blocks, rows in pieces]
-    indptr = offsets_of(np.concatenate(lengths))
-    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+    matrix = Csr.unfilled(np.concatenate([_lengths(*piece) for piece in pieces]), sum(b.width for b in pieces[0][0]))
     first = 0
     for blocks, rows in pieces:
-        cursors = indptr[first : first + len(rows)].copy()
-        taken = np.ascontiguousarray(rows, np.int64)
-        for block, shift in zip(blocks, widths.tolist(), strict=False):
-            _copy_rows(block.indptr, block.indices, block.data, taken, len(taken), shift, cursors, indices, data)
+        matrix.fill(np.arange(first, first + len(rows)), blocks, rows)
         first += len(rows)
-    return Csr(indptr, indices, data, int(widths[-1]))
+    return matrix
+
+
+def _lengths(blocks: Sequence[Csr], rows: Array) -> Longs:
+    return sum((block.indptr[rows + 1] - block.indptr[rows] for block in blocks), np.zeros(len(rows), np.int64))
 
 
 def side_by_side(blocks: Sequence[Csr]) -> Csr:

@@ -47,11 +47,12 @@ def train(material: Material, plan: Plan, workers: Workers, *, choose: bool = Fa
     truth = material.truth.take(material.train).without_unseen_classes()
     _check(truth)
     needs_trials = choose or (truth.task is not Task.REGRESSION and plan.completed()["calibration"] != "none")
+    sample = material.sample(material.train)
     tried: list[Trial] = []
     trials = None
 
     def fit(with_workers: Workers) -> Fitted:
-        return material.sample(material.train).fit(plan, with_workers, compact=True)
+        return sample.fit(plan, with_workers, compact=True)
 
     def try_plan(with_workers: Workers) -> None:
         nonlocal trials, tried

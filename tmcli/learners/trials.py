@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import Plan, Sample
 from tmcli.parallel import SERIAL, Workers
 from tmcli.parameters import Settings
-from tmcli.piles import PILE_ENTRIES, Piles
+from tmcli.piles import PILE_ENTRIES, Piles, fits_one_pile
 from tmcli.sparse import Csr
 from tmcli.truth import Task, Truth
 
 # Folds are used until about this many documents have been held out.
 _ENOUGH_HELD = 1500
 _FEWEST_VALIDATION = 200
+_TRIAL_TOLERANCE = 0.2
 _MOST_HELD_SCORES = 20_000_000
 
 
@@ -27,7 +29,7 @@ _MOST_HELD_SCORES = 20_000_000
 class Material:
     """A corpus's raw counts, and the documents in it that may be learned from."""
 
-    # From ascending document numbers.
+    # From document numbers, which ascend unless the documents fit in one pile.
     counts: Callable[[Longs], Piles]
     layout: Layout
     # The fields of a `Weighting` that featurize fixed.
@@ -41,7 +43,26 @@ class Material:
     seed: int
 
     def sample(self, rows: Longs) -> Sample:
-        return Sample(self.counts(rows), self.truth.take(rows), self.layout, self.fixed, self.seed)
+        counts, rows = self.arranged(rows)
+        return Sample(counts, self.truth.take(rows), self.layout, self.fixed, self.seed)
+
+    def arranged(self, rows: Longs) -> tuple[Piles, Longs]:
+        """The counts of some documents, and the documents in the order of its rows."""
+        if self.in_memory is None or (self.in_memory[1][rows] < 0).any():
+            return self.counts(rows), rows
+        matrix, places = self.in_memory
+        rows = rows[np.argsort(places[rows])]
+        return Piles.of(matrix.take(places[rows])), rows
+
+    @cached_property
+    def in_memory(self) -> tuple[Csr, Longs] | None:
+        """The train part if it fits, and each document's row. Fold 0 comes last, so holding it out copies nothing."""
+        if not fits_one_pile(int(self.entries[self.train].sum())):
+            return None
+        rows = self.train[np.argsort(self.folds[self.train] == 0, kind="stable")]
+        places = np.full(len(self.entries), -1)
+        places[rows] = np.arange(len(rows))
+        return self.counts(rows).whole(), places
 
 
 @dataclass(frozen=True)
@@ -51,6 +72,12 @@ class Trial:
     # Accuracy, micro-F1 or R², and the smoothed form that plans are ranked by.
     score: float
     merit: float
+
+
+def _hastened(plan: Plan) -> Plan:
+    """The last sweeps of coordinate descent change no ranking of plans, and no calibration."""
+    is_open = plan.learner in ("svm", "nbsvm") and "tolerance" not in plan.settings
+    return plan.changed({"tolerance": _TRIAL_TOLERANCE}) if is_open else plan
 
 
 class Trials:
@@ -64,8 +91,9 @@ class Trials:
         self.on_validation = len(material.validation) >= min(_FEWEST_VALIDATION, max(len(material.train) // 10, 1))
         parts = list(self._parts(share))
         self._samples = [material.sample(fitting) for fitting, _ in parts]
-        self._held: list[Csr] = [material.counts(held).whole() for _, held in parts]
-        rows = np.concatenate([np.empty(0, np.int64), *(held for _, held in parts)])
+        held = [material.arranged(rows) for _, rows in parts]
+        self._held = [counts.whole() for counts, _ in held]
+        rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in held)])
         self.truth = material.truth.take(rows).among(self._training)
         # The matrix entries that one sweep of one trial visits.
         self.work = sum(int(material.entries[fitting].sum()) for fitting, _ in parts)
@@ -99,7 +127,7 @@ class Trials:
     def _scores(self, plan: Plan, fold: int, workers: Workers) -> Floats | None:
         sample = self._samples[fold]
         try:
-            scores = sample.fit(plan, workers).scores(self._held[fold])
+            scores = sample.fit(_hastened(plan), workers).scores(self._held[fold])
         except InputError:  # If the plan is at fault and not the fold, fitting on all of train will say so.
             return None
         if len(sample.seen) == len(self._seen):

@@ -14,6 +14,8 @@ from tmcli.project.artifact import Artifact
 from tmcli.project.draft import Draft
 
 _LONGEST_HEADER = 512
+# Sizes in a zip file, and the id of an extra field that readers pass over.
+_LOCAL_HEADER, _ZIP64_FIELD, _PADDING_FIELD = 30, 20, 0xA220
 
 
 def write_array(draft: Draft, name: str, array: Array) -> None:
@@ -22,8 +24,15 @@ def write_array(draft: Draft, name: str, array: Array) -> None:
 
 
 def write_arrays(draft: Draft, name: str, arrays: Mapping[str, Any]) -> None:
-    with draft.create(name) as file:
-        np.savez(file, **arrays)
+    """As `np.savez`, but with each member aligned, so that it can be used where it lies."""
+    with draft.create(name) as file, zipfile.ZipFile(file, "w") as archive:
+        for key, value in arrays.items():
+            array, member = np.asarray(value, order="C"), zipfile.ZipInfo(f"{key}.npy")
+            padding = -(file.tell() + _LOCAL_HEADER + len(member.filename) + _ZIP64_FIELD + 4) % 64
+            member.extra = struct.pack("<HH", _PADDING_FIELD, padding) + bytes(padding)
+            with archive.open(member, "w", force_zip64=True) as stream:
+                np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(array))
+                stream.write(array.reshape(-1).view(np.uint8).data)
 
 
 def read_array(artifact: Artifact, name: str) -> Array:
@@ -37,7 +46,7 @@ def read_arrays(artifact: Artifact, name: str) -> dict[str, Array]:
     with zipfile.ZipFile(artifact.folder / name) as archive:
         for member in archive.infolist():
             name_length, extra_length = struct.unpack_from("<HH", data, member.header_offset + 26)
-            view = _view(data, member.header_offset + 30 + name_length + extra_length)
+            view = _view(data, member.header_offset + _LOCAL_HEADER + name_length + extra_length)
             arrays[member.filename.removesuffix(".npy")] = np.require(view, requirements="A")
     return arrays
 

@@ -50,6 +50,9 @@ def build(job: Job, options: SplitOptions) -> Json:
                 warnings.append(f"the {PARTS[part]} part is empty: there are too few distinct documents or groups")
     # Self-training would otherwise learn from a copy of a held-out text.
     parts[(parts == UNLABELLED) & _shares_group(groups, (parts == TEST) | (parts == VALIDATION))] = UNUSED
+    if not test_size and not options.by_date and (supplied == TEST).any():
+        # A supplied test part need not be a random draw. Runs of neighbours make folds that stay as honest.
+        draw = sampling.stratified(strata, np.unique(groups, return_index=True)[1][groups])
     folds = sampling.folds(draw, parts == TRAIN, options.folds or DEFAULT_FOLDS)
     if options.folds and len(np.unique(folds[folds >= 0])) < options.folds:
         raise InputError(f"the train part has too few distinct documents for {options.folds} folds; lower --folds")

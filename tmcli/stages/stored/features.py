@@ -11,7 +11,7 @@ from tmcli.features.fitting import Layout
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.features.weighting import Weighting
 from tmcli.parallel import Workers
-from tmcli.piles import Piece, Piles
+from tmcli.piles import Piece, Piles, fits_one_pile
 from tmcli.project.array_files import read_arrays, write_arrays
 from tmcli.project.artifact import Artifact
 from tmcli.project.draft import Draft
@@ -73,6 +73,13 @@ class Features:
         return blocks[0] if len(blocks) == 1 and len(rows) == len(blocks[0]) else assemble([piece])
 
     def piles(self, rows: Array, workers: Workers, scratch: Path) -> Piles:
-        """Any documents, whose numbers ascend."""
-        pieces: Iterator[Piece] = workers.map(lambda place: self.piece(*place), self.corpus.locate(rows))
-        return Piles.deal(pieces, int(self.entries[rows].sum()), scratch)
+        """Any documents. Unless they fit in one pile, their numbers ascend."""
+        lengths = self.entries[rows]
+        if not fits_one_pile(int(lengths.sum())):
+            pieces: Iterator[Piece] = workers.map(lambda place: self.piece(*place), self.corpus.locate(rows))
+            return Piles.deal(pieces, int(lengths.sum()), scratch)
+        matrix, order = Csr.unfilled(lengths, int(self.layout.starts[-1])), np.argsort(rows, kind="stable")
+        located = list(self.corpus.locate(rows[order]))
+        places = np.split(order, np.cumsum([len(local) for _, local in located])[:-1])
+        workers.each(lambda n: matrix.fill(places[n], *self.piece(*located[n])), range(len(located)))
+        return Piles.of(matrix)
