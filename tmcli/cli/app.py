@@ -22,6 +22,7 @@ COMMANDS = {
     "featurize": "Count features, with a vocabulary from train alone",
     "train": "Fit a model",
     "evaluate": "Score a model on held-out documents",
+    "compare": "Rank models or search runs, with a paired significance test",
     "predict": "Apply a model to new documents",
     "cluster": "Group similar documents",
     "index": "Build the search index ahead of the first search",

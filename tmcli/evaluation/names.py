@@ -56,6 +56,10 @@ def scale_of(metric: str) -> Scale:
     return _SCALES.get(metric, _SHARE)
 
 
+def is_known(metric: str) -> bool:
+    return metric.partition(":")[0].partition("@")[0] in (*_SCALES, *PER_CLASS)
+
+
 def label_key(label: str) -> str:
     """Equal for labels that differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFC", label.casefold()).split())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -57,29 +58,10 @@ class Scored:
 
     @classmethod
     def gathered(cls, pieces: Iterable["Scored"], most: int = MOST_PROBABILITIES) -> "Scored":
-        """One after the other. A later piece may have more classes, after those of the earlier ones."""
-        held: list[Scored] = []
-        halvings = ranked = 0
+        gatherer = Gatherer(most)
         for piece in pieces:
-            held.append(piece._sampled(halvings))
-            ranked += len(held[-1].ranked)
-            while ranked * len(piece.classes) > most:
-                halvings += 1
-                held = [earlier._sampled(halvings) for earlier in held]
-                ranked = sum(len(earlier.ranked) for earlier in held)
-        if len(held) == 1:
-            return held[0]
-        starts, width = offsets_of([*map(len, held)]), held[-1].probabilities.shape[1]
-        tables = [piece.probabilities for piece in held]
-        return cls(
-            _joined([piece.truth for piece in held]),
-            _joined([piece.said for piece in held]),
-            **{name: np.concatenate([getattr(piece, name) for piece in held]) for name in DOCUMENT_ARRAYS},
-            ranked=np.concatenate([piece.ranked + start for piece, start in zip(held, starts, strict=False)]),
-            probabilities=np.concatenate(
-                [t if t.shape[1] == width else np.pad(t, ((0, 0), (0, width - t.shape[1]))) for t in tables]
-            ),
-        )
+            gatherer.add(piece)
+        return gatherer.whole()
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -133,12 +115,45 @@ class Scored:
         places[self.ranked] = np.arange(len(self.ranked))
         return places
 
-    def _sampled(self, halvings: int) -> "Scored":
+
+class Gatherer:
+    """Joins pieces as they come. A later piece may have more classes, after those of the earlier ones."""
+
+    def __init__(self, most: int = MOST_PROBABILITIES) -> None:
+        self._most, self._halvings, self._ranked = most, 0, 0
+        self._held: list[Scored] = []
+
+    def add(self, piece: Scored) -> None:
+        self._held.append(self._sampled(piece))
+        self._ranked += len(self._held[-1].ranked)
+        while self._ranked * len(piece.classes) > self._most:
+            self._halvings += 1
+            self._held = [self._sampled(earlier) for earlier in self._held]
+            self._ranked = sum(len(earlier.ranked) for earlier in self._held)
+
+    def whole(self) -> Scored:
+        held = self._held
+        if len(held) == 1:
+            return held[0]
+        starts, width = offsets_of([*map(len, held)]), held[-1].probabilities.shape[1]
+        tables = [piece.probabilities for piece in held]
+        return Scored(
+            _joined([piece.truth for piece in held]),
+            _joined([piece.said for piece in held]),
+            **{name: np.concatenate([getattr(piece, name) for piece in held]) for name in DOCUMENT_ARRAYS},
+            ranked=np.concatenate([piece.ranked + start for piece, start in zip(held, starts, strict=False)]),
+            probabilities=np.concatenate(
+                [t if t.shape[1] == width else np.pad(t, ((0, 0), (0, width - t.shape[1]))) for t in tables]
+            ),
+        )
+
+    def _sampled(self, piece: Scored) -> Scored:
         """By content, so that the sample does not depend on the pieces, and is the same for every model."""
-        if not halvings:
-            return self
-        kept = self.fingerprints[self.ranked] * np.uint64(0x9E3779B97F4A7C15) < np.uint64(2**64 >> halvings)
-        return replace(self, ranked=self.ranked[kept], probabilities=self.probabilities[kept])
+        if not self._halvings:
+            return piece
+        mixed = piece.fingerprints[piece.ranked] * np.uint64(0x9E3779B97F4A7C15)
+        kept = mixed < np.uint64(2**64 >> self._halvings)
+        return replace(piece, ranked=piece.ranked[kept], probabilities=piece.probabilities[kept])
 
 
 def log_losses(probabilities: Floats, truth: Truth) -> Floats:
@@ -175,3 +190,12 @@ def _joined(truths: Sequence[Truth]) -> Truth:
     arrays = {name: np.concatenate([getattr(truth, name) for truth in truths]) for name in ("ids", "targets", "known")}
     offsets = offsets_of(np.concatenate([np.diff(truth.offsets) for truth in truths]))
     return Truth(truths[-1].task, truths[-1].classes, offsets, **arrays)
+
+
+def answers(truth: Truth, rows: Array) -> list[Any]:
+    """Some documents' labels, label or number, as people read them."""
+    taken = truth.take(rows)
+    if truth.task is Task.REGRESSION:
+        return [float(f"{value:.7g}") for value in taken.targets.tolist()]
+    names, ends = [truth.classes[number] for number in taken.ids.tolist()], taken.offsets.tolist()
+    return names if truth.task.is_single_label else [names[run] for run in map(slice, ends, ends[1:])]

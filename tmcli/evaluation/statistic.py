@@ -42,13 +42,15 @@ class Statistic:
         trials = None if self.trials is None else np.asarray(self.trials)[number]
         return replace(self, sums=self.sums[..., [number]], formula=lambda t: self.formula(t)[..., 0], trials=trials)
 
+    def shifts(self) -> Doubles:
+        """How the score changes as each item in turn is left out."""
+        totals = self.sums.sum(axis=0)
+        return np.nan_to_num(self.at(totals - self.sums) - self.at(totals), copy=False)
+
     def interval(self, scale: Scale) -> tuple[Doubles, Doubles]:
         """At 95%, from the jackknife's variance: Wilson's for a score with two bounds, and else on a log scale."""
-        count, totals = len(self.sums), self.sums.sum(axis=0)
-        value = self.at(totals)
-        shifts = self.at(totals - self.sums) - value
-        shifts[np.isnan(shifts)] = 0
-        variance = shifts.var(axis=0) * (count - 1)
+        count, value = len(self.sums), self.value
+        variance = self.shifts().var(axis=0) * (count - 1)
         with np.errstate(all="ignore"):
             if math.isfinite(width := scale.high - scale.low):
                 share = np.clip((value - scale.low) / width, 0, 1)
@@ -58,7 +60,7 @@ class Statistic:
                 low, high = (scale.low + width * end for end in _wilson(share, trials))
                 return np.clip(low - self.inflation, scale.low, value), np.clip(high, value, scale.high)
             bound = scale.low if math.isfinite(scale.low) else scale.high
-            gap, quantile = value - bound, _student(count - 1)
+            gap, quantile = value - bound, student(count - 1)
             factor = np.exp(np.where(gap == 0, 0, quantile * np.sqrt(variance) / gap))
             return bound + gap / factor, bound + gap * factor
 
@@ -105,7 +107,7 @@ def linearised(value: float, influences: Array, groups: Groups) -> Statistic:
 
 def plain(score: Array | float) -> float | None:
     """For JSON; the rounding takes off what floating-point sums add, as in 1.0000000000000002."""
-    return float(f"{float(score):.14g}") if math.isfinite(score) else None
+    return round(float(score), 14) + 0.0 if math.isfinite(score) else None
 
 
 def _wilson(share: Doubles, trials: Doubles) -> tuple[Doubles, Doubles]:
@@ -114,7 +116,7 @@ def _wilson(share: Doubles, trials: Doubles) -> tuple[Doubles, Doubles]:
     return (middle - reach) / (1 + pull), (middle + reach) / (1 + pull)
 
 
-def _student(freedom: int) -> float:
+def student(freedom: int) -> float:
     """The 97.5% point of Student's t, by its series in 1/freedom."""
     if freedom < 3:
         return (math.nan, 12.706, 4.303)[max(freedom, 0)]

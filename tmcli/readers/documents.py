@@ -58,3 +58,16 @@ class Rejected:
     line: int
     reason: str
     record: str
+
+
+def known_labels(documents: Documents, choices: Choices) -> list[tuple[str, ...] | None]:
+    """An empty list, or a row of zeros, says that no label applies. A blank cell says nothing."""
+    if documents.labels is None:
+        return [None] * len(documents.text)
+    if not choices.multi_label:
+        return [labels or None for labels in documents.labels]
+    columns = [documents.columns[name] for name in choices.label if name in documents.columns]
+    if not columns:
+        return list(documents.labels)
+    rows = zip(documents.labels, *columns, strict=True)
+    return [labels if labels or any(cell not in (None, "") for cell in cells) else None for labels, *cells in rows]

@@ -1,25 +1,145 @@
-"""Scores a model on a part of the split that it was not fitted on."""
+"""Scores a model on documents that it was not fitted on: a part of the split, folds of train, or labelled files."""
 
-from tmcli.errors import unknown
-from tmcli.evaluation.metrics import score
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tmcli.arrays import Array, Longs
+from tmcli.evaluation.metrics import score, values
+from tmcli.evaluation.names import headline
+from tmcli.evaluation.scored import Scored, is_among, numbers_among
+from tmcli.model import Model
+from tmcli.parallel import Workers
+from tmcli.phrasing import counted, listed
 from tmcli.project.manifest import Json
+from tmcli.readers.options import ReadOptions
+from tmcli.stages import sources
 from tmcli.stages.job import Job
 from tmcli.stages.options import EvaluateOptions
-from tmcli.stages.scoring import labelled_rows, score_rows, stored_counts
-from tmcli.stages.stored.corpus import Corpus
+from tmcli.stages.scoring import labelled_rows, part_hash, score_rows, stored_counts
+from tmcli.stages.stored.corpus import Corpus, field_file
 from tmcli.stages.stored.evaluation import write_evaluation
 from tmcli.stages.stored.features import Features
 from tmcli.stages.stored.model import StoredModel
 from tmcli.stages.stored.split import Split
+from tmcli.truth import Truth
+
+
+@dataclass(frozen=True)
+class Judged:
+    scored: Scored
+    summary: Json
+    # For files: by place, the id and text of each document with an error.
+    mistakes: dict[int, tuple[str, str]] | None = None
 
 
 def build(job: Job, options: EvaluateOptions) -> Json:
-    if options.on not in ("test", "validation"):
-        raise unknown("part to score on called", options.on, ("test", "validation"))
-    corpus, split, stored = Corpus(job.inputs["corpus"]), Split(job.inputs["split"]), StoredModel(job.inputs["model"])
-    rows, unlabelled = labelled_rows(corpus, split, options.on)
-    counter = stored_counts(stored, Features(job.inputs["features"], corpus))
-    scored = score_rows(stored.model, counter, corpus, rows, job.workers)
-    write_evaluation(job.out, scored, rows, None)
-    scores = score(scored, corpus.truth.take(labelled_rows(corpus, split, "train")[0]))
-    return {"on": options.on, "task": scored.task.value, "documents": len(rows), "unlabelled": unlabelled, **scores}
+    corpus, split = Corpus(job.inputs["corpus"]), Split(job.inputs["split"])
+    training, rows = corpus.truth.take(labelled_rows(corpus, split, "train")[0]), np.arange(0)
+    if options.files:
+        paths = [sources.located(path, job.out.folder.parents[2]) for path in options.files["paths"]]
+        model, reading = StoredModel(job.inputs["model"]).model, ReadOptions(**options.files["reading"])
+        judged = judge_files(model, training, paths, reading, options.by, job.workers)
+    else:
+        judged, rows = _judge_corpus(job, options, corpus, split, training)
+    write_evaluation(job.out, judged.scored, rows, judged.mistakes)
+    if not options.curve:
+        return judged.summary
+    from tmcli.stages.judging.refitting import learning_curve
+
+    return {**judged.summary, "curve": learning_curve(job, corpus, split)}
+
+
+def judge_files(
+    model: Model,
+    training: Truth | None,
+    paths: Sequence[str],
+    reading: ReadOptions,
+    by: Sequence[str],
+    workers: Workers,
+) -> Judged:
+    """Without `training`, as for an exported model, the baseline learns from the files themselves."""
+    from tmcli.stages.judging.files import score_files
+
+    found = score_files([model], (model if training is None else training).classes, paths, reading, workers, by)
+    (scored,) = found.scored
+    training = scored.truth if training is None else replace(training, classes=scored.classes)
+    facts = {"on": "files", "unlabelled": found.unlabelled, "rejected": found.rejected}
+    return Judged(scored, _summary(facts, scored, training, model, found.columns, model.seen), found.mistakes)
+
+
+def _judge_corpus(
+    job: Job, options: EvaluateOptions, corpus: Corpus, split: Split, training: Truth
+) -> tuple[Judged, Longs]:
+    columns = {name: _column(corpus, name) for name in options.by}
+    stored = StoredModel(job.inputs["model"])
+    facts: Json = {"on": "folds" if options.cv else options.on, "unlabelled": 0}
+    if options.cv:
+        from tmcli.stages.judging.refitting import cross_validate
+
+        scored, rows, facts["folds"] = cross_validate(job, corpus, split)
+    else:
+        rows, facts["unlabelled"] = labelled_rows(corpus, split, options.on)
+        count = stored_counts(stored, Features(job.inputs["features"], corpus))
+        scored = score_rows(stored.model, count, corpus, rows, job.workers)
+    if facts["on"] == "test":
+        facts["test_part"] = part_hash(corpus, rows)
+    # All of validation counts as seen, and all of train.
+    seen = stored.model.seen if facts["on"] == "test" else stored.model.seen[:0]
+    cells = {name: [column[row] for row in rows.tolist()] for name, column in columns.items()}
+    summary = _summary(facts, scored, training, stored.model, cells, seen)
+    if facts["on"] == "validation" and (stored.artifact.summary.get("held_out") or {}).get("on") == "validation":
+        summary["warnings"].append(
+            "the model was calibrated or chosen on the validation part, which flatters it a little"
+        )
+    if clustered := corpus.artifact.summary.get("labelled_by_clusters"):
+        summary["labelled_by_clusters"] = clustered
+        summary["warnings"].append(
+            f"{counted(clustered, 'label')} of the corpus came from clusters, so these scores tell how well the model"
+            " copies the clustering, and not whether it is right"
+        )
+    return Judged(scored, summary), rows
+
+
+def _summary(
+    facts: Json, scored: Scored, training: Truth, model: Model, columns: Mapping[str, Sequence[Any]], seen: Array
+) -> Json:
+    is_seen, warnings = is_among(scored.fingerprints, seen), []
+    counts = {"documents": len(scored), "no_evidence": int((~scored.has_evidence).sum())}
+    summary = {"on": facts["on"], "task": scored.task.value, **counts, **facts, **score(scored, training)}
+    if overlap := int(is_seen.sum()):
+        summary["seen_in_training"] = overlap
+        if overlap < len(scored):
+            summary["metrics_without_seen"] = values(headline(scored.task), scored.take(np.flatnonzero(~is_seen)))
+        warnings.append(
+            f"the model was trained or tuned on {overlap:,} of these {counted(len(scored), 'document')}, or on copies"
+            " of them, which flatters its scores"
+        )
+    strangers = scored.truth.class_sizes()
+    strangers[numbers_among(model.classes, scored.classes)] = 0
+    if strangers.any():
+        summary["unseen_labels"] = {scored.classes[n]: int(strangers[n]) for n in np.flatnonzero(strangers)}
+        warnings.append(
+            f"the model never learned {listed([*summary['unseen_labels']])}, which counts as"
+            f" {counted(strangers.sum(), 'mistake')}"
+        )
+    if columns:
+        from tmcli.evaluation.slices import sliced
+
+        summary["slices"] = {name: sliced(scored, cells) for name, cells in columns.items()}
+    return {**summary, "warnings": warnings}
+
+
+def _column(corpus: Corpus, name: str) -> list[Any]:
+    choices, folded = corpus.choices, name.casefold()
+    if choices.date and folded in ("date", choices.date.casefold()):
+        return list(corpus.arrays["dates"].tolist())
+    # As merged and corrected, rather than as the file had them.
+    is_label = (
+        corpus.truth.classes and len(choices.label) < 2 and folded in ("label", *map(str.casefold, choices.label))
+    )
+    if is_label:
+        return [cell for n in corpus.shards for cell in corpus.read(field_file(n), ["labels"])["labels"].to_list()]
+    return [cell for shard in corpus.shards for cell in corpus.column(shard, name)]

@@ -1,6 +1,7 @@
 """Each stage's options. A field is the flag of the same name, and all of them are part of the artifact's key."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from tmcli.embeddings.names import DEFAULT_ENCODER
 from tmcli.readers.options import ReadOptions
@@ -67,6 +68,11 @@ class TrainOptions:
 @dataclass(frozen=True)
 class EvaluateOptions:
     on: str = "test"
+    cv: bool = False
+    by: tuple[str, ...] = ()
+    curve: bool = False
+    # For labelled files from outside the corpus: their `paths`, `hashes`, and the `reading` options.
+    files: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)

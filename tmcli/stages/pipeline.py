@@ -66,6 +66,10 @@ class Pipeline:
         show_warnings(outcome.summary)
         return outcome
 
+    def require(self, check: Callable[[Json], None]) -> None:
+        """Have the corpus's summary checked before anything is built on it."""
+        self._corpus_checks.append(check)
+
     def inputs(self, kinds: Iterable[str], given: Iterable[Ref]) -> Lineage:
         """Up-to-date artifacts of these kinds that agree with the given ones, and all that they rest on."""
         given = sorted(given, key=lambda ref: list(STAGES).index(ref.kind), reverse=True)

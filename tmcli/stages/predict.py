@@ -1,6 +1,5 @@
 """Applies a model to documents as they are read. Nothing is stored, and nothing is rebuilt."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,18 +20,12 @@ from tmcli.readers.options import ReadOptions
 from tmcli.readers.reading import Reading
 from tmcli.readers.registry import FORMATS
 from tmcli.readers.roles import NONE
+from tmcli.stages.judging.naming import names_file
 from tmcli.stages.staleness import staleness
 from tmcli.stages.stored.model import StoredModel, read_model_file
 
 T = TypeVar("T")
 Table = dict[str, list[Any]]
-
-
-def names_file(project: Project, choice: str) -> bool:
-    """Whether `--model` means an exported file. A model of the project wins over a file of the same name."""
-    if choice.partition("@")[0] in project.names("model"):
-        return False
-    return os.path.isfile(choice) or os.path.basename(choice) != choice or choice.endswith(".pkl")
 
 
 def open_model(project: Project, choice: str | None) -> Model:
@@ -58,7 +51,7 @@ def applied(
         with feedback.progress("Predicting", reading.bytes_total) as advance:
             for number, batch in enumerate(reading):
                 if number == 0 and not options.text:
-                    _check_columns(reading.choices, like, batch)
+                    check_columns(reading.choices, like, batch)
                 if not FORMATS[reading.choices.format].table:
                     batch.columns = {"id": ids_of(batch), "file": batch.file, "text": batch.text, **batch.columns}
                 advance(0 if is_live else reading.bytes_read)
@@ -74,7 +67,7 @@ def applied(
         feedback.note(f"skipped {skipped}, the first in {first.file}, line {first.line}: {first.reason}")
 
 
-def _check_columns(found: Choices, trained: Choices, batch: Documents) -> None:
+def check_columns(found: Choices, trained: Choices, batch: Documents) -> None:
     both_tables = all(choices.format in FORMATS and FORMATS[choices.format].table for choices in (found, trained))
     if (
         not both_tables

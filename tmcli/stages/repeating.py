@@ -12,6 +12,7 @@ from tmcli.project.artifact import Artifact
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
+from tmcli.readers.options import ReadOptions
 from tmcli.stages import sources
 from tmcli.stages.catalog import STAGES
 
@@ -42,6 +43,9 @@ def command_for(project: Project, artifact: Artifact) -> str:
     else:
         located = stage.map_files(stage.options_from(options), lambda path: sources.located(path, project.root))
         options = asdict(located)
+    if artifact.kind == "evaluation" and (files := options.pop("files")):
+        words += [sources.located(path, project.root) for path in files["paths"]]
+        options, defaults = options | files["reading"], defaults | asdict(ReadOptions())
     for kind in stage.inputs_among(origin.inputs):
         if (given := origin.inputs[kind].followed(kind).short) != DEFAULT or kind in stage.optional:
             words += [f"--{kind}", given]

@@ -11,6 +11,7 @@ from tmcli.evaluation.scored import Scored
 from tmcli.model import Model
 from tmcli.parallel import Workers
 from tmcli.parts import PARTS
+from tmcli.project.hashing import hash_bytes
 from tmcli.sparse import Csr
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.features import Features
@@ -33,6 +34,11 @@ def labelled_rows(corpus: Corpus, split: Split, part: str) -> tuple[Longs, int]:
             f"the {part} part has no labelled documents; make one with `tmcli split --{part}-size 0.2`{other}"
         )
     return rows, len(everything) - len(rows)
+
+
+def part_hash(corpus: Corpus, rows: Longs) -> str:
+    """Equal for the same texts, in whatever corpus and order."""
+    return hash_bytes(np.sort(corpus.arrays["fingerprints"][rows]).tobytes())
 
 
 def stored_counts(stored: StoredModel, features: Features) -> Counter:

@@ -11,7 +11,8 @@ from tmcli.parts import UNLABELLED
 from tmcli.predictions import Predictions
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.stages.pipeline import Pipeline
-from tmcli.stages.predict import Table, names_file
+from tmcli.stages.judging.naming import names_file
+from tmcli.stages.predict import Table
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.split import Split
 from tmcli.truth import Task

@@ -1,14 +1,14 @@
 from tmcli import feedback
-from tmcli.cli.commands.evaluate import evaluate
+from tmcli.cli.commands.evaluate import conclude, evaluate
 from tmcli.cli.commands.featurize import Types
 from tmcli.cli.commands.ingest import IngestFlags
 from tmcli.cli.commands.train import Assignments, LearnerName, train_options
 from tmcli.cli.common import Common, Force, Name, Seed
-from tmcli.cli.gating import GateFlags
+from tmcli.cli.gating import CiFlags, GateFlags
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
-from tmcli.stages.catalog import STAGES, needs_labels
+from tmcli.stages.catalog import STAGES
 from tmcli.stages.options import EvaluateOptions, FeaturizeOptions, SplitOptions
 
 
@@ -19,6 +19,7 @@ def command(
     learner: LearnerName = None,
     assignments: Assignments = None,
     gates: GateFlags,
+    ci: CiFlags,
     seed: Seed = 0,
     name: Name = DEFAULT,
     force: Force = False,
@@ -38,7 +39,7 @@ def command(
     if asked["features"]:
         STAGES["features"].map_files(asked["features"], str)  # A mistyped type is refused before anything is read.
     with common.pipeline() as pipeline:
-        corpus = flags.ingest(pipeline, name, force, needs_labels)
+        corpus = flags.ingest(pipeline, name, force, gates.check_corpus)
         feedback.note(_described(corpus.summary))
         given = [Ref("corpus", name)]
         for kind in ("split", "tokens", "features", "model"):
@@ -50,7 +51,8 @@ def command(
                 given.append(Ref(kind, name))
         model = pipeline.inputs(["model"], given)["model"].artifact
         feedback.note(f"{model.ref}: --type {' --type '.join(model.summary['types'])} {model.summary['flags']}")
-        evaluate(pipeline, None, EvaluateOptions(), [Ref("model", model.name)], force, gates, common)
+        outcome = evaluate(pipeline, None, EvaluateOptions(), [Ref("model", model.name)], force, gates)
+        conclude(outcome, gates, ci, common)
 
 
 def _described(corpus: Json) -> str:

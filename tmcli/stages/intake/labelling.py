@@ -1,11 +1,11 @@
 """Merges the spellings of a label, and applies the corrections that `tmcli label` recorded."""
 
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
 import polars as pl
 
+from tmcli.evaluation.names import label_key
 from tmcli.phrasing import listed
 from tmcli.stages.intake.table import Table
 
@@ -25,7 +25,7 @@ def merge_spellings(table: Table, established: Collection[str], warnings: list[s
     sizes = table.labellings.sizes(table.frame["labelling"])
     spellings: dict[str, list[str]] = {}
     for label in sorted(sizes, key=lambda label: (label not in established, -sizes[label], label.swapcase())):
-        spellings.setdefault(" ".join(unicodedata.normalize("NFC", label.casefold()).split()), []).append(label)
+        spellings.setdefault(label_key(label), []).append(label)
     merged = {other: first for first, *others in spellings.values() for other in others}
     if not merged:
         return

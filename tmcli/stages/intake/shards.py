@@ -9,7 +9,7 @@ import xxhash
 
 from tmcli.arrays import Array
 from tmcli.readers import batches
-from tmcli.readers.documents import Choices, Documents
+from tmcli.readers.documents import Choices, Documents, known_labels
 from tmcli.stages.intake.table import SCHEMA, Table, write_parquet
 from tmcli.stages.stored.corpus import encoded_columns, packed, text_file
 from tmcli.text.scanner import fingerprints
@@ -81,7 +81,7 @@ def write_shard(
         for row, names in enumerate(documents.threads or ())
         for name in names
     ]
-    labels = _known_labels(documents, choices)
+    labels = known_labels(documents, choices)
     return Written(frame, labels, np.array(threads, np.int64).reshape(-1, 2), list(metadata), sample_of(documents.text))
 
 
@@ -91,16 +91,3 @@ def sample_of(texts: list[str]) -> str:
     length = max(_SAMPLE_CHARACTERS // len(spread), 500)
     passages = [text[max(len(text) - length, 0) // 2 :][:length] for text in spread]
     return "\n".join(passages[:: max(sum(map(len, passages)) // _SAMPLE_CHARACTERS, 1)])
-
-
-def _known_labels(documents: Documents, choices: Choices) -> list[tuple[str, ...] | None]:
-    """An empty list, or a row of zeros, says that no label applies. A blank cell says nothing."""
-    if documents.labels is None:
-        return [None] * len(documents.text)
-    if not choices.multi_label:
-        return [labels or None for labels in documents.labels]
-    columns = [documents.columns[name] for name in choices.label if name in documents.columns]
-    if not columns:
-        return list(documents.labels)
-    rows = zip(documents.labels, *columns, strict=True)
-    return [labels if labels or any(cell not in (None, "") for cell in cells) else None for labels, *cells in rows]

@@ -158,6 +158,7 @@ class Table:
             "labels": sizes,
             "unlabelled": int((~known).sum()),
             "empty": int(arrays["empty"].sum()),
+            "labelled_by_clusters": int(frame["label_source"].str.starts_with("clusters ").sum()),
             "dated": frame["date"].count(),
             "supplied": {part: count for part, count in zip(PARTS, supplied, strict=True) if count},
             "format": facts["choices"]["format"],

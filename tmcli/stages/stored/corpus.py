@@ -57,6 +57,8 @@ class Corpus:
 
     def locate(self, rows: Array) -> Iterator[tuple[int, Longs]]:
         """For some ascending document numbers: each shard that holds any, and their rows in it."""
+        if (np.diff(rows) < 0).any():
+            raise ValueError("the document numbers do not ascend")
         for shard, piece in enumerate(np.split(rows, np.searchsorted(rows, self.starts[1:-1]))):
             if len(piece):
                 yield shard, piece - self.starts[shard]
@@ -93,6 +95,9 @@ class Corpus:
             if candidate.casefold() == name.casefold():
                 return str(candidate)
         raise unknown("column", name, names)
+
+    def ids_and_texts(self, rows: Array) -> list[tuple[str, str]]:
+        return list(zip(self.values_at("id", rows), self.values_at("text", rows), strict=True))
 
     def values_at(self, name: str, rows: Array) -> list[Any]:
         """A column's values, or the texts, of any documents in the order given."""

@@ -64,7 +64,7 @@ class Evaluation:
         if MISTAKES in self.artifact.manifest.files:
             kept = {place: (id_, text) for place, id_, text in self.artifact.read_json(MISTAKES)}
             return [kept.get(place, ("", "")) for place in places.tolist()]
-        return list(zip(*(corpus.values_at(name, self.rows[places]) for name in ("id", "text")), strict=True))
+        return corpus.ids_and_texts(self.rows[places])
 
 
 def learning_curve_of(project: Project, model: Artifact) -> Json | None:
