@@ -69,8 +69,11 @@ def test_a_judged_query_with_no_hits_scores_zero(tmcli, judged):
 def test_a_missed_gate_is_missed_again(tmcli, judged):
     for _ in range(2):
         assert "p@3" in tmcli(*SCORED, "--min", "p@3=0.5", status=1).err
+    assert "gate missed" in tmcli("status").out
     assert not Path("tmproject/run/default/HEAD").exists()
-    tmcli(*SCORED, "--min", "p@3=0.1")
+    tmcli(*SCORED, "--min", "p@3=0.1", "--junit", "gates.xml")
+    assert "p@3" in Path("gates.xml").read_text()
+    assert "choose from" in tmcli(*SCORED, "--min", "accuracy=0.1", status=2).err
 
 
 def test_a_run_is_an_artifact(tmcli, judged):
@@ -109,6 +112,7 @@ def test_judgements_for_other_ids_are_refused(tmcli, judged, qrels, message):
         ("q", "1\ta b\r\n2\tc\r\n"),
         ("q.tsv", "query\tqid\na b\t1\nc\t2"),
         ("q.csv", 'id;text\n1;"a b"\n2;c\n'),
+        ("q.tsv", '"1"\t"a b"\n"2"\t"c"\n'),
         ("q.txt", "a b\nc\n\n"),
         ("t", "<top>\n<num> Number: 001\n<title> Topic: a\nb\n<desc> Description: x\n</top><top><num>2<title>c</top>"),
         ("t.xml", '<topics><topic number="1"><query>a b</query></topic><topic number="2"><query>c</query></topic>'),
@@ -125,6 +129,9 @@ def test_query_formats(name, text):
         (read_queries, "q.tsv", "1\ta\nb", "line 2: there is one cell"),
         (read_queries, "q.jsonl", '{"text": "a"}\n{"text"', "line 2: this is not JSON"),
         (read_queries, "q.jsonl", '{"words": "a"}', "line 1: a query should"),
+        (read_queries, "q.tsv", "1,a\n2,b", "name it .csv"),
+        (read_queries, "q.tsv", "1\ta\tb", "line 1: there are 3 cells"),
+        (read_queries, "q.tsv", "a b c\t1\nd e f\t2", "ids should come before"),
         (read_queries, "q.txt", "\n", "no queries"),
         (read_judgements, "r", "1 0 a 1\n1 0 b yes", "line 2: a judgement is"),
         (read_judgements, "r", "1 0 a 1\n1 0 a 2", "line 2: 'a' already has"),
@@ -134,6 +141,22 @@ def test_query_formats(name, text):
 def test_a_bad_line_is_named(read, name, text, message):
     with pytest.raises(InputError, match=message):
         read(name, text)
+
+
+@pytest.mark.parametrize(
+    "text", ["q 0 d 2", "q\td\t2", "query-id\tcorpus-id\tscore\nq\td\t2", "grade,doc,note,query\n2,d,,q"]
+)
+def test_judgement_formats(text):
+    assert read_judgements("qrels", text) == {"q": {"d": 2}}
+
+
+def test_runs_can_be_compared(tmcli, judged):
+    tmcli(*SCORED)
+    tmcli(*SCORED, "--top", 1, "--name", "short")
+    assert [row["name"] for row in tmcli("compare", "short", "default", "--json").json["models"]] == [
+        "default",
+        "short",
+    ]
 
 
 def test_the_sample_queries_judge_the_sample_corpus(tmcli, sample):

@@ -3,21 +3,22 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tmcli import feedback
+from tmcli.cli.commands.search import render
 from tmcli.cli.common import Common
-from tmcli.cli.gating import GateFlags
+from tmcli.cli.gating import CiFlags, GateFlags
 from tmcli.cli.output import Marked, Output
 from tmcli.cli.search_flags import BatchFlags, ScoringFlags, SingleFlags
 from tmcli.errors import InputError
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
-from tmcli.retrieval.measures import CUTOFFS
+from tmcli.retrieval.measures import CUTOFFS, measure
 from tmcli.retrieval.searcher import Searcher
 from tmcli.retrieval.settings import Settings
 from tmcli.retrieval.snippets import Snippet
@@ -25,7 +26,7 @@ from tmcli.stages.job import show_warnings
 from tmcli.stages.options import SearchOptions
 from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.searching import single
-from tmcli.stages.searching.opening import inputs_for, searcher_on, with_index
+from tmcli.stages.searching.opening import inputs_for, searcher_on
 from tmcli.stages.stored.run import HITS, ScoresByQuery, read_scores, scores_table
 from tmcli.writers.batches import rows_of
 
@@ -45,7 +46,7 @@ class Search:
     verbatim: bool
 
     def _searcher(self) -> Searcher:
-        inputs = inputs_for(self.pipeline, self.settings, self.given)
+        inputs = inputs_for(self.pipeline, self.given)
         return searcher_on(inputs, self.settings, self.where, self.pipeline.workers)
 
     def _show(self, batches: Iterable[dict[str, list[Any]]], columns: Sequence[str]) -> None:
@@ -62,7 +63,7 @@ class Search:
         question = single.Question(text, flags.like or (), flags.relevant or (), flags.irrelevant or ())
         answer = single.ask(searcher, question, self.top or (_ALL if is_count else _TOP))
         if flags.count_by:
-            corpus = inputs_for(self.pipeline, self.settings, self.given)["corpus"]
+            corpus = inputs_for(self.pipeline, self.given)["corpus"]
             counts = single.counts_by(corpus, single.documents_of(answer), flags.count_by)
             return self._show([counts], list(counts))
         if flags.count:
@@ -105,35 +106,37 @@ class Search:
             (self.common.out.record if self.common.json else self.common.out.facts)(summary)
         return None
 
-    def score(
-        self, batch: BatchFlags, flags: ScoringFlags, gates: GateFlags, render: Callable[[Output, Json], None]
-    ) -> None:
+    def score(self, batch: BatchFlags, flags: ScoringFlags, gates: GateFlags, ci: CiFlags) -> None:
         from tmcli.writers.files import replacing_packed
 
-        options = self._scoring_options(batch, flags, gates)
+        if self.output and batch.run and self.output == batch.run:
+            raise InputError("--run and --output name the same file")
+        options, out = self._scoring_options(batch, flags, gates), self.common.out
+        ci.check(out, self.output or batch.run)
+        gates.verdicts(measure([], {}, [*CUTOFFS, *options.cutoff]))  # A mistyped metric is refused at once.
         paths = [path for path in (batch.queries, batch.score, batch.qrels) if path]
         # A run is kept only where it can be made again.
         if all(map(os.path.isfile, paths)) and self.pipeline.project.names("corpus"):
-            given, name = with_index(self.pipeline, self.settings, self.given), flags.name or DEFAULT
             outcome = self.pipeline.run(
-                "run", name, options, given, force=flags.force, accept=lambda s: gates.passes(s["metrics"])
-            )
-            summary, scores, lines = outcome.summary, read_scores(outcome.artifact), [outcome.artifact.read(HITS)]
+                "run", flags.name or DEFAULT, options, self.given, force=flags.force,
+                accept=lambda summary: gates.passes(summary["metrics"]),
+            )  # fmt: skip
+            run = outcome.artifact
+            if not outcome.built:
+                feedback.note(f"{run.ref} is up to date")
+            title, summary = str(run.ref), {"artifact": run.ref.short, "built": outcome.built, **outcome.summary}
+            scores, lines = read_scores(run), [run.read(HITS)]
         else:
-            outcome, (summary, scores, lines) = None, self._score_in_passing(options, paths)
+            title, (summary, scores, lines) = "run unsaved", self._score_in_passing(options, paths)
         if batch.run:
             with replacing_packed(batch.run) as file:
                 file.writelines(lines)
         if flags.per_query or self.output:
             self._show([scores_table(scores)], _PER_QUERY)
-        if self.output or not flags.per_query:
-            if outcome:
-                self.common.report(outcome, render)
-            elif self.common.json:
-                self.common.out.record(summary)
-            else:
-                render(self.common.out, summary)
-        gates.enforce(summary["metrics"])
+        shown = self.output or batch.run
+        if flags.per_query and not self.output:  # Its rows take the summary's place.
+            out, shown = Output(), Path("-")
+        ci.conclude(title, summary, gates.verdicts(summary["metrics"]), render, out, shown)
 
     def _scoring_options(self, batch: BatchFlags, flags: ScoringFlags, gates: GateFlags) -> SearchOptions:
         gated = [int(found[1]) for gate in gates.gates if (found := re.search(r"@([1-9]\d{0,8})$", gate.metric))]

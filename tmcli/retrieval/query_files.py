@@ -29,6 +29,13 @@ def lines_of(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
+def unquoted(cells: list[str]) -> list[str]:
+    """Quotes around every cell are a spreadsheet's. Around one they are a part of the query."""
+    if len(cells) > 1 and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells):
+        return [cell[1:-1].replace('""', '"') for cell in cells]
+    return cells
+
+
 def read_queries(path: str, text: str, topic_fields: Sequence[str] = ()) -> dict[str, str]:
     """Texts by id. A query that has no id gets the number of its line."""
     for field in set(topic_fields) - set(TOPIC_FIELDS):
@@ -37,14 +44,14 @@ def read_queries(path: str, text: str, topic_fields: Sequence[str] = ()) -> dict
     first, name = lines[0][1].lstrip() if lines else "", path.lower().removesuffix(".gz")
     if first.startswith("<") and _TOPIC.search(text):
         entries = _topics(path, text, topic_fields or TOPIC_FIELDS[:1])
-    elif name.endswith(".json") and first.startswith("["):
+    elif name.endswith((".json", ".jsonl")) and first.startswith("["):
         entries = (_of_object(path, number, item) for number, item in enumerate(_parsed(path, 1, text), 1))
     elif re.match(r'\{\s*"', first) or name.endswith((".jsonl", ".ndjson", ".json")):
         entries = (_of_object(path, number, _parsed(path, number, line)) for number, line in lines)
     elif name.endswith(".csv"):
         entries = _table(path, _csv_rows(path, text, ";" if first.count(";") > first.count(",") else ","))
     elif name.endswith((".tsv", ".tab")) or 2 * sum("\t" in line.strip() for _, line in lines) > len(lines):
-        entries = _table(path, [(number, line.split("\t")) for number, line in lines])
+        entries = _table(path, [(number, unquoted(line.split("\t"))) for number, line in lines])
     else:
         entries = ((number, str(number), line) for number, line in lines)
     queries: dict[str, str] = {}
@@ -93,18 +100,29 @@ def _csv_rows(path: str, text: str, delimiter: str) -> list[tuple[int, list[str]
 def _table(path: str, rows: list[tuple[int, list[str]]]) -> _Entries:
     header = [cell.strip() for cell in rows[0][1]] if rows else []
     id, text = _named(tuple(header))
-    has_header = text is not None and (id is not None or len(header) == 1 or header[0] == text)
-    for number, (line, cells) in enumerate(rows[has_header:], 1):
-        if has_header and text:
-            if len(cells) < len(header) or any(map(str.strip, cells[len(header) :])):
-                raise InputError(f"{path}, line {line}: there are {len(cells)} cells, and {len(header)} in the header")
-            yield line, cells[header.index(id)].strip() if id else str(number), cells[header.index(text)]
-        elif len(header) == 1:
-            yield line, str(line), " ".join(cells)
-        elif len(cells) == 1:
+    if text is None or not (id or header[0] == text):
+        yield from _headless(path, rows)
+        return
+    for number, (line, cells) in enumerate(rows[1:], 1):
+        if len(cells) < len(header) or any(map(str.strip, cells[len(header) :])):
+            raise InputError(f"{path}, line {line}: there are {len(cells)} cells, and {len(header)} in the header")
+        yield line, cells[header.index(id)].strip() if id else str(number), cells[header.index(text)]
+
+
+def _headless(path: str, rows: list[tuple[int, list[str]]]) -> _Entries:
+    if all(len(cells) == 1 for _, cells in rows):
+        if rows and all(re.match(r"[^\s,;]+[,;]\S", cells[0]) for _, cells in rows):
+            raise InputError(f"{path} has commas or semicolons where tabs should be; name it .csv")
+        yield from ((line, str(line), cells[0]) for line, cells in rows)
+        return
+    for line, cells in rows:
+        if len(cells) == 1:
             raise InputError(f"{path}, line {line}: there is one cell, where other lines have an id and a query")
-        else:
-            yield line, cells[0].strip(), " ".join(cells[1:])
+        if any(map(str.strip, cells[2:])):
+            raise InputError(f"{path}, line {line}: there are {len(cells)} cells; add a header that names id and text")
+        yield line, cells[0].strip(), cells[1]
+    if len(rows) > 1 and all(cells[0].count(" ") > 1 and " " not in cells[1].strip() for _, cells in rows):
+        raise InputError(f"{path}: the ids should come before the queries; or add a header that names text and id")
 
 
 def _topics(path: str, text: str, wanted: Sequence[str]) -> _Entries:

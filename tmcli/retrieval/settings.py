@@ -7,6 +7,7 @@ from tmcli.errors import InputError, unknown
 from tmcli.features.weighting import SCHEMES
 
 RANKS = ("bm25", "tfidf", "likelihood", "lsi", "dense", "hybrid")
+BY_MEANING = ("dense", "hybrid")
 SIMILARITIES = ("cosine", "dot", "euclidean")
 _WITH_BM25 = ("bm25", "hybrid")
 # The ranks that heed each setting; one that is not listed applies to all.

@@ -11,10 +11,16 @@ import orjson
 
 from tmcli.arrays import Floats
 from tmcli.errors import InputError
+from tmcli.readers import names
 from tmcli.retrieval.query_files import lines_of
 
 Judgements = dict[str, dict[str, float]]
 Run = dict[str, list[str]]
+_JUDGEMENT_COLUMNS = (
+    ("query_id", "qid", "query", "topic"),
+    ("corpus_id", "doc_id", "docno", "document_id", "document", "doc"),
+    ("score", "relevance", "rel", "grade", "label"),
+)
 _SPACE = re.compile(r"\s")
 
 
@@ -34,27 +40,35 @@ def _number(text: str) -> float | None:
 
 
 def _cells(line: str) -> list[str]:
-    if line.count("\t") in (2, 3):
-        return list(spaceless([cell.strip() for cell in line.split("\t")]))
-    return line.split() if len(line.split()) > 2 else [cell.strip(' "') for cell in re.split("[,;]", line)]
+    cells = line.split("\t") if line.count("\t") >= 2 else line.split()
+    if len(cells) < 3 or cells[0].endswith((",", ";")):
+        cells = re.split("[,;]", line)
+    return list(spaceless([cell.strip().strip('"') for cell in cells]))
+
+
+def _places(header: list[str]) -> list[int] | None:
+    """Where the query, the document and the grade stand, if the header names all three."""
+    found = [names.matching(usual, header, nested=False) for usual in _JUDGEMENT_COLUMNS]
+    return [header.index(columns[0]) for columns in found] if all(found) else None
 
 
 def read_judgements(path: str, text: str) -> Judgements:
     """Lines of query, document and grade. TREC has an unused field after the query, and BEIR a header."""
     judgements: Judgements = {}
     lines = [(number, line.strip()) for number, line in enumerate(lines_of(text), 1) if line.strip()[:1] not in "#"]
-    for number, line in lines:
+    has_header = bool(lines) and not any(map(str.isdigit, lines[0][1]))
+    places = _places(_cells(lines[0][1])) if has_header else None
+    for number, line in lines[has_header:]:
         cells = _cells(line)
-        grade = _number(cells[-1])
-        if grade is None and number == lines[0][0] and not any(map(str.isdigit, line)):
-            continue
-        if len(cells) not in (3, 4) or grade is None:
+        is_whole = len(cells) > max(places) if places else len(cells) in (3, 4)
+        query, document, written = (cells[place] if is_whole else "" for place in places or (0, -2, -1))
+        if not (query and document) or (grade := _number(written)) is None:
             raise InputError(
                 f"{path}, line {number}: a judgement is a query's id, a document's id and a grade, as in"
                 f" 'q1 0 doc7 1', not {line[:60]!r}"
             )
-        if judgements.setdefault(cells[0], {}).setdefault(cells[-2], grade) != grade:
-            raise InputError(f"{path}, line {number}: {cells[-2]!r} already has another grade for query {cells[0]!r}")
+        if judgements.setdefault(query, {}).setdefault(document, grade) != grade:
+            raise InputError(f"{path}, line {number}: {document!r} already has another grade for query {query!r}")
     if not judgements:
         raise InputError(f"{path} holds no judgements")
     return judgements

@@ -16,10 +16,15 @@ def needs_labels(corpus: Json) -> None:
             "the corpus has no labels to learn from; ingest it with --label COLUMN or --target COLUMN, or add some"
             " with `tmcli label FILE`"
         )
+
+
+def needs_classes(corpus: Json) -> None:
+    """What every learner but one-class needs."""
+    needs_labels(corpus)
     if corpus["task"] != "regression" and len(corpus["labels"]) < 2:
         raise InputError(
             f"the corpus has only one class, {next(iter(corpus['labels']))!r}, and a classifier needs at least two;"
-            " check that --label names the right column"
+            " check that --label names the right column, or flag outliers with --learner one-class"
         )
 
 
@@ -46,6 +51,8 @@ class Stage:
         return self.options(**{key: tuple(v) if isinstance(v, list) else v for key, v in recorded.items()})
 
 
+# The kinds that a missed gate keeps from becoming current.
+GATED = ("evaluation", "run")
 # Upstream kinds come first.
 STAGES = {
     stage.kind: stage
@@ -55,12 +62,14 @@ STAGES = {
         Stage("tokens", "preprocess", ("corpus",), options.PreprocessOptions, map_files=sources.map_stop_list),
         Stage("embeddings", "embed", ("corpus",), options.EmbedOptions),
         Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, map_files=sources.map_types),
-        Stage("model", "train", ("features",), options.TrainOptions, check_corpus=needs_labels),
+        Stage("model", "train", ("features",), options.TrainOptions, map_files=sources.map_rules),
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, 2, check_corpus=needs_labels),
         Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 2, optional=("features", "embeddings")),
         Stage("topics", "topics", ("tokens",), options.TopicsOptions),
         Stage("index", "index", ("tokens",), options.IndexOptions),
-        Stage("run", "search", ("index",), options.SearchOptions, map_files=sources.map_run_files),
+        Stage(
+            "run", "search", ("index",), options.SearchOptions, 1, None, sources.map_run_files, optional=("embeddings",)
+        ),
     )
 }
 

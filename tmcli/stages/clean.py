@@ -8,7 +8,7 @@ from tmcli.project import cleaning
 from tmcli.project.manifest import Origin
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
-from tmcli.stages.catalog import STAGES
+from tmcli.stages.catalog import GATED, STAGES
 
 # A corpus may be the only copy of its documents, and a model may be in use elsewhere.
 _ONLY_WHEN_NAMED = ("corpus", "model")
@@ -64,7 +64,7 @@ def _is_current(project: Project, ref: Ref) -> bool:
         head = project.head_version(ref.kind, ref.name)
     except DamagedError:
         return True
-    if head is None or ref.kind == "evaluation":
+    if head is None or ref.kind in GATED:
         return ref.version in (head, *project.versions(ref.kind, ref.name)[-1:])
     return ref.version == head or head not in project.versions(ref.kind, ref.name)
 

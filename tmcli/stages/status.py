@@ -7,7 +7,7 @@ from tmcli.project.artifact import Artifact, DamagedArtifactError
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
-from tmcli.stages.catalog import STAGES
+from tmcli.stages.catalog import GATED, STAGES
 from tmcli.stages.lineage import fixed_lineage
 from tmcli.stages.repeating import command_for, repair_hint
 from tmcli.stages.staleness import changed_sources, staleness
@@ -89,9 +89,9 @@ def _entry(project: Project, artifact: Artifact) -> Entry:
         state = STALE
     elif artifact.origin.promoted_from:
         state, reason = PROMOTED, f"from {artifact.origin.promoted_from}"
-    elif artifact.kind == "evaluation" and project.head_version(artifact.kind, artifact.name) is None:
+    elif artifact.kind in GATED and project.head_version(artifact.kind, artifact.name) is None:
         state = GATE_MISSED
-    elif artifact.kind == "evaluation" and (passed := project.find(Ref(artifact.kind, artifact.name))):
+    elif artifact.kind in GATED and (passed := project.find(Ref(artifact.kind, artifact.name))):
         state = GATE_MISSED if passed.version != artifact.version else CURRENT
     command = command_for(project, artifact) if state == STALE else None
     return Entry(artifact.ref, state, reason, command, inputs, artifact.summary)

@@ -4,12 +4,13 @@ from tmcli import feedback
 from tmcli.project.artifact import Artifact
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
+from tmcli.stages.catalog import GATED
 from tmcli.stages.staleness import staleness
 
 
 def as_shown(project: Project, ref: Ref) -> Ref:
     """An evaluation that missed its gate does not move HEAD, but it is the one that people want to see."""
-    if ref.kind == "evaluation" and ref.version is None and (versions := project.versions(ref.kind, ref.name)):
+    if ref.kind in GATED and ref.version is None and (versions := project.versions(ref.kind, ref.name)):
         return Ref(ref.kind, ref.name, versions[-1])
     return ref
 

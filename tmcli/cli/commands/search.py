@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tmcli.cli.common import Common, CorpusRef, TokensRef, Where, refs
-from tmcli.cli.gating import GateFlags
+from tmcli.cli.gating import CiFlags, GateFlags
 from tmcli.cli.output import Output
 from tmcli.cli.search_flags import BatchFlags, RankingFlags, ScoringFlags, SingleFlags, given
 from tmcli.errors import InputError
@@ -27,10 +27,15 @@ def command(
     batch: BatchFlags,
     scoring: ScoringFlags,
     gates: GateFlags,
+    ci: CiFlags,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Write the rows to .csv, .xlsx, .jsonl and so on.")
     ] = None,
     verbatim: Annotated[bool, Option("--verbatim", help="Do not escape formulas in CSV and TSV files.")] = False,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="dense and hybrid: the sentence encoder, by hub name or folder.")
+    ] = None,
+    embeddings: Annotated[str | None, Option(metavar="REF", help="dense and hybrid: the embeddings to use.")] = None,
     index: Annotated[str | None, Option(metavar="REF", help="The index to use.")] = None,
     tokens: TokensRef = None,
     corpus: CorpusRef = None,
@@ -45,17 +50,19 @@ def command(
     tmcli search --queries queries.jsonl --qrels qrels.tsv --feedback --min ndcg@10=0.5
     """
     settings = Settings(**asdict(ranking))
-    _check(query, single, batch, [*given(scoring), *["--min or --max"] * bool(gates.gates)])
+    _check(query, single, batch, [*given(scoring), *given(ci), *["--min or --max"] * bool(gates.gates)])
     if batch.score and (settings != Settings() or where):
         raise InputError("--score takes a run as it is, so it goes without --where and the flags for ranking")
     from tmcli.cli.searching import Search
+    from tmcli.stages.searching.opening import completed
     from tmcli.stages.searching.read_only import writable
 
-    inputs = refs(index=index, tokens=tokens, corpus=corpus)
+    inputs = refs(index=index, embeddings=embeddings, tokens=tokens, corpus=corpus)
     with common.pipeline() as opened, writable(opened) as pipeline:
+        inputs = completed(pipeline, settings, inputs, encoder)
         search = Search(pipeline, inputs, settings, tuple(where or ()), top, common, output, verbatim)
         if batch.qrels:
-            search.score(batch, scoring, gates, render)
+            search.score(batch, scoring, gates, ci)
         elif batch.queries:
             search.run_batch(batch)
         else:
