@@ -24,6 +24,17 @@ TYPES = {
     "words": FeatureType("words:Words", "words:1-2", "Word n-grams"),
     "chars": FeatureType("chars:Chars", "chars:2-5", "Character n-grams"),
     "lead": FeatureType("words:Lead", "lead:20", "The first words of a document, as features of their own"),
+    "shapes": FeatureType("shapes:Shapes", "shapes:1-3", "N-grams of word shapes, such as Aa or 0.0"),
+    "function-words": FeatureType("function_words:FunctionWords", "function-words[:N]", "Function words"),
+    "length": FeatureType("style:Length", "length", "The numbers of words, characters and sentences"),
+    "style": FeatureType("style:Style", "style", "Length, and measures of vocabulary, case and punctuation"),
+    "lexicon": FeatureType("lexicon:Lexicon", "lexicon:FILE", "Listed terms, by category or score", reads_file=True),
+    "patterns": FeatureType("patterns:Patterns", "patterns:FILE", "Matches of regular expressions", reads_file=True),
+    "rules": FeatureType("rule_terms:RuleTerms", "rules:FILE", "The terms in a file of rules", reads_file=True),
+    "column": FeatureType("columns:Column", "column:NAME", "A metadata column of names or numbers"),
+    "category": FeatureType("columns:Category", "category:NAME", "A metadata column, as names even if in digits"),
+    "lsa": FeatureType("lsa:Lsa", "lsa:100", "Latent semantic dimensions"),
+    "hashing": FeatureType("hashing:Hashing", "hashing:262144", "Words and word pairs, hashed into buckets"),
     "embeddings": FeatureType("embeddings:Embeddings", "embeddings[:NAME|FOLDER]", "A sentence encoder's vectors"),
 }
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tmcli.arrays import Floats, Longs
+from tmcli.arrays import Bools, Floats, Longs
 from tmcli.parallel import Workers
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
@@ -32,6 +32,11 @@ class Examples:
     def outputs(self) -> range:
         """The classes that get a score of their own; of two exclusive ones, only the second."""
         return range(1, 2) if self.truth.task is Task.BINARY else range(len(self.truth.classes))
+
+    @property
+    def is_dense(self) -> Bools:
+        """For each feature, whether nearly every document has it, as in an embedding; it then tells by its value."""
+        return self.frequencies >= 0.98 * len(self.truth)
 
     def signs(self, output: int) -> Floats:
         """+1 for the documents of a class, and −1 for the others."""

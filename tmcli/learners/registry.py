@@ -8,9 +8,11 @@ from tmcli.features.weighting import SCALINGS, SCHEMES
 from tmcli.parameters import Parameter, Settings
 
 AUTO = "auto"
+ONE_CLASS, RULES = "one-class", "rules"
 SINGLE_LABEL = ("binary", "multi-class")
 CLASSES = (*SINGLE_LABEL, "multi-label")
 NUMBERS = ("regression",)
+EVERY_TASK = (*CLASSES, *NUMBERS)
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,38 @@ def _one_of(help: str, *choices: str) -> Parameter:
     return Parameter(str, choices[0], help, choices, grid=choices)
 
 
-def _features(default: int | None) -> Parameter:
-    return Parameter(int, default, "How many features to keep, by information gain", least=1)
+def _count(default: int | None, help: str, *grid: int | None, most: float = 1e9) -> Parameter:
+    return Parameter(int, default, help, least=1, most=most, grid=grid)
 
+
+def _rate(default: float, help: str) -> Parameter:
+    return Parameter(
+        float, default, help, least=1e-9, most=1e6, grid=(round(default / 3, 4), default, round(default * 3, 4))
+    )
+
+
+def _growth(depth: int | None, min_leaf: int | None) -> dict[str, Parameter]:
+    return {
+        "depth": _count(depth, "The most tests on the way to a leaf", *((3, 6, 10) if depth else ())),
+        "min_leaf": _count(min_leaf, "The fewest documents in a leaf", 1, 3, 10),
+        **_BALANCE,
+        "features": _FEATURES,
+    }
+
+
+_BALANCE = {"class_weight": CLASS_WEIGHT}
+_FEATURES = _count(None, "How many of the most telling features to use")
+_EPOCHS = _count(None, "The passes over the documents; by default more for a small corpus")
+_PENALTY = Parameter(float, 0.0, "The weight of the L2 penalty", most=1000)
+_SMOOTHING = Parameter(float, 0.03, "What is added to every count", least=1e-9, grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0))
+_MEMBERS = Parameter(str, None, "Learners joined by +; by default svm+nbsvm+knn, or ridge+svr+knn")
+_KERNEL = {
+    "gamma": Parameter(
+        float, 0.5, "The kernel's scale, for vectors of mean length 1", least=1e-9, grid=(0.2, 0.5, 1.0)
+    ),
+    "degree": _count(2, "Of a polynomial kernel", most=10),
+}
+_EMPHASIS, _PRESENCE = {"emphasis": 0.25}, {"weighting": "binary"}
 
 LEARNERS = {
     "svm": Learner(
@@ -72,29 +103,187 @@ LEARNERS = {
         {"emphasis": 0.25},
     ),
     "ridge": Learner("margins:ridge", "Ridge regression", NUMBERS, {"c": COST, "tolerance": _TOLERANCE}),
+    "kernel-svm": Learner(
+        "kernels:kernel_svm",
+        "Support vector machine with a kernel",
+        CLASSES,
+        {
+            "c": replace(COST, default=3.0),
+            "kernel": _one_of("The kernel", "rbf", "polynomial", "linear"),
+            **_KERNEL,
+            **_BALANCE,
+        },
+        _EMPHASIS,
+    ),
+    "nbsvm": Learner(
+        "nbsvm:nbsvm",
+        "Linear SVM on naive Bayes' log-count ratios",
+        CLASSES,
+        {
+            "c": COST,
+            "alpha": replace(_SMOOTHING, default=1.0, grid=(0.1, 0.3, 1.0, 3.0)),
+            **_BALANCE,
+            "tolerance": _TOLERANCE,
+        },
+        {"weighting": "binary", "scaling": "l2"},
+    ),
     "nb": Learner(
         "bayes:naive_bayes",
         "Naive Bayes",
         CLASSES,
         {
             "variant": _one_of("What is counted", "multinomial", "complement", "bernoulli"),
-            "alpha": Parameter(
-                float, 0.03, "What is added to every count", least=1e-9, grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
-            ),
-            "class_weight": CLASS_WEIGHT,
-            "features": _features(None),
+            "alpha": _SMOOTHING,
+            **_BALANCE,
+            "features": _FEATURES,
         },
     ),
     "logistic": Learner(
         "logistic:logistic",
         "Logistic regression",
         CLASSES,
+        {"c": replace(COST, default=30.0, grid=(3.0, 10.0, 30.0, 100.0)), **_BALANCE, "features": _FEATURES},
+        _EMPHASIS,
+    ),
+    "sgd": Learner(
+        "gradient:sgd",
+        "Linear model by stochastic or batch gradient descent",
+        EVERY_TASK,
         {
-            "c": replace(COST, default=30.0, grid=(3.0, 10.0, 30.0, 100.0)),
-            "class_weight": CLASS_WEIGHT,
-            "features": _features(None),
+            "mode": Parameter(
+                str, "stochastic", "A step for each document, or for each epoch", ("stochastic", "batch")
+            ),
+            "loss": Parameter(str, None, "By default log, and squared for numbers", ("log", "hinge", "squared")),
+            "learning_rate": _rate(1.0, "The length of a step, beside one that suits the vectors"),
+            "epochs": _EPOCHS,
+            "alpha": replace(_PENALTY, default=None),
+            **_BALANCE,
         },
-        {"emphasis": 0.25},
+        _EMPHASIS,
+    ),
+    "rocchio": Learner(
+        "similarity:rocchio",
+        "The nearest class prototype",
+        CLASSES,
+        {"contrast": Parameter(float, 1.0, "How much of the other classes' mean is taken off", grid=(0.25, 1.0, 2.0))},
+        _EMPHASIS,
+    ),
+    "knn": Learner(
+        "similarity:knn",
+        "Nearest neighbours by cosine",
+        EVERY_TASK,
+        {
+            "k": _count(30, "The number of neighbours", 1, 5, 15, 30, 60, most=10_000),
+            "power": Parameter(float, 2.0, "A vote weighs the cosine to this power", most=50, grid=(1.0, 2.0, 4.0)),
+        },
+        _EMPHASIS,
+    ),
+    "tree": Learner("trees:tree", "Decision tree", EVERY_TASK, _growth(None, None), _PRESENCE),
+    "forest": Learner(
+        "trees:forest",
+        "Random forest",
+        EVERY_TASK,
+        {
+            "trees": _count(100, "The number of trees", most=10_000),
+            "splits": _one_of("best: on a resample; random: extremely randomised trees", "best", "random"),
+            **_growth(None, 2),
+        },
+        _PRESENCE,
+    ),
+    "boosting": Learner(
+        "trees:boosting",
+        "Gradient-boosted trees",
+        EVERY_TASK,
+        {
+            "rounds": _count(150, "The number of trees for each class", 75, 150, 300, most=100_000),
+            "learning_rate": replace(_rate(0.1, "What each tree is scaled by"), most=1),
+            "feature_share": Parameter(float, 0.1, "The share of features that a split tries", least=1e-6, most=1),
+            **_growth(6, 3),
+        },
+        _PRESENCE,
+    ),
+    "mlp": Learner(
+        "network:mlp",
+        "Neural network",
+        EVERY_TASK,
+        {
+            "hidden": _count(100, "The units in a hidden layer", 50, 100, 200),
+            "layers": _count(1, "The number of hidden layers", most=20),
+            "learning_rate": _rate(0.003, "Adam's step"),
+            "epochs": _EPOCHS,
+            "batch": _count(200, "The documents in a step"),
+            "alpha": replace(_PENALTY, default=1e-4, grid=(1e-5, 1e-4, 1e-3)),
+            **_BALANCE,
+            "features": replace(_FEATURES, default=30_000),
+        },
+        _EMPHASIS,
+    ),
+    "bagging": Learner(
+        "ensembles:bagging",
+        "The mean of one learner over resamples",
+        EVERY_TASK,
+        {
+            "base": Parameter(str, "tree", "The learner"),
+            "bags": _count(15, "The number of resamples", most=1000),
+            "share": Parameter(float, 1.0, "A resample's size beside train", least=0.001, most=1, grid=(0.5, 1.0)),
+            **_BALANCE,
+        },
+    ),
+    "voting": Learner(
+        "ensembles:voting",
+        "Several learners with an equal say",
+        EVERY_TASK,
+        {
+            "members": _MEMBERS,
+            "vote": Parameter(str, "soft", "Add scores, or count verdicts", ("soft", "hard")),
+            **_BALANCE,
+        },
+        _EMPHASIS,
+    ),
+    "stacking": Learner(
+        "ensembles:stacking",
+        "Several learners, weighed on documents that they did not see",
+        EVERY_TASK,
+        {"members": _MEMBERS, "folds": Parameter(int, 4, "The folds that weigh them", least=2, most=100), **_BALANCE},
+    ),
+    RULES: Learner(
+        "induction:rules",
+        "A readable list of rules, learned or given with --rules FILE",
+        CLASSES,
+        {
+            "terms": _count(3, "The most terms in a rule", 1, 2, 3, most=20),
+            "support": _count(2, "The fewest documents that a rule must get right", 2, 3, 5),
+            "confidence": Parameter(float, 0.5, "The share that it must get right", most=1, grid=(0.3, 0.5, 0.7)),
+            "rules": _count(200, "The most rules for a class"),
+            "features": replace(_FEATURES, default=2000),
+        },
+        _PRESENCE,
+    ),
+    "linear": Learner("least_squares:least_squares", "Least squares with no penalty", NUMBERS, {"features": _FEATURES}),
+    "svr": Learner(
+        "kernels:svr",
+        "Support vector regression",
+        NUMBERS,
+        {
+            "c": COST,
+            "epsilon": Parameter(
+                float, 0.1, "The error that is free, in deviations of the target", grid=(0.0, 0.1, 0.3)
+            ),
+            "kernel": _one_of("The kernel", "linear", "rbf", "polynomial"),
+            **_KERNEL,
+        },
+    ),
+    ONE_CLASS: Learner(
+        "one_class:one_class",
+        "One-class SVM; flags documents that are unlike those it learned",
+        ("unlabelled", *SINGLE_LABEL),
+        {
+            "class": Parameter(str, None, "The one class to learn; by default each, from its own documents"),
+            "outliers": Parameter(float, 0.05, "The share of ordinary documents that may be flagged", most=0.9),
+            "nu": Parameter(
+                float, 0.5, "The least share of documents that are support vectors", least=0.001, most=0.99
+            ),
+        },
     ),
 }
 

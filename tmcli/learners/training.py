@@ -79,5 +79,6 @@ def _check(truth: Truth) -> None:
     if truth.task is not Task.REGRESSION and len(truth.classes) < 2:
         only = f"only one class, {truth.classes[0]!r}" if truth.classes else "no labelled document"
         raise InputError(
-            f"the train part has {only}, and a classifier needs at least two classes; `tmcli show split` lists them"
+            f"the train part has {only}, and a classifier needs at least two classes; `tmcli show split` lists them,"
+            " and --learner one-class needs only one"
         )

@@ -1,7 +1,7 @@
 """Tries plans on documents that they were not fitted on. No test document ever comes here."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,9 @@ class Material:
     train: Longs
     validation: Longs
     seed: int
+    # The documents outside test and validation that have no label.
+    unlabelled: Longs = field(default_factory=lambda: np.empty(0, np.int64))
+    blocks: Callable[[], Mapping[str, object]] = dict
 
     def sample(self, rows: Longs) -> Sample:
         counts, rows = self.arranged(rows)

@@ -63,6 +63,11 @@ class TrainOptions:
     # KEY=VALUE
     set: tuple[str, ...] = ()
     seed: int = 0
+    tune: bool = False
+    search: str | None = None
+    budget: float | None = None
+    rules: str | None = None
+    self_train: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from tmcli.errors import InputError
 from tmcli.features.registry import TYPES, parse_type
 from tmcli.project.hashing import hash_file, hash_json
 from tmcli.readers.files import STDIN, list_files
-from tmcli.stages.options import FeaturizeOptions, PreprocessOptions, SearchOptions
+from tmcli.stages.options import FeaturizeOptions, PreprocessOptions, SearchOptions, TrainOptions
 
 PathMap = Callable[[str], str]
 # Stands for the hash of a pipe.
@@ -84,6 +84,10 @@ def map_stop_list(options: PreprocessOptions, change: PathMap) -> PreprocessOpti
 def map_run_files(options: SearchOptions, change: PathMap) -> SearchOptions:
     queries, score = (path and change(path) for path in (options.queries, options.score))
     return replace(options, queries=queries, score=score, qrels=change(options.qrels))
+
+
+def map_rules(options: TrainOptions, change: PathMap) -> TrainOptions:
+    return options if options.rules is None else replace(options, rules=change(options.rules))
 
 
 def map_types(options: FeaturizeOptions, change: PathMap) -> FeaturizeOptions:

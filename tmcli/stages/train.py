@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from tmcli.learners.fitting import Plan
-from tmcli.learners.registry import AUTO
-from tmcli.learners.training import Trained, plan_for, train
+from tmcli.learners.training import Trained
 from tmcli.learners.trials import Material
 from tmcli.model import Model
 from tmcli.parallel import Workers
 from tmcli.parameters import assignments_of
-from tmcli.parts import TRAIN, VALIDATION
+from tmcli.parts import TRAIN, UNLABELLED, VALIDATION
 from tmcli.project.manifest import Json
 from tmcli.stages.job import Job
+from tmcli.stages.learning import learn
 from tmcli.stages.options import TrainOptions
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.features import Features
@@ -23,6 +23,7 @@ from tmcli.stages.stored.model import TRIALS, write_model
 from tmcli.stages.stored.split import Split
 from tmcli.truth import Task
 
+_LEADERS = 10
 _HELD_OUT_METRICS = {Task.REGRESSION: "r2", Task.MULTI_LABEL: "micro_f1"}
 
 
@@ -30,28 +31,40 @@ def build(job: Job, options: TrainOptions) -> Json:
     corpus = Corpus(job.inputs["corpus"])
     features = Features(job.inputs["features"], corpus)
     material = material_of(features, Split(job.inputs["split"]), options.seed, job.workers, job.out.scratch())
-    trained = train_as_told(material, options, job.workers)
-    model = model_of(trained, features, material)
+    learned = learn(material, options, job.workers)
+    trained, uses_unlabelled = learned.trained, options.self_train or material.truth.task is Task.UNLABELLED
+    model = model_of(trained, features, material, uses_unlabelled)
     write_model(job.out, model, trained.fitted.columns)
 
     metric = _HELD_OUT_METRICS.get(model.task, "accuracy")
     tried = [{"flags": flags_of(t.plan), metric: t.score} for t in trained.trials if np.isfinite(t.score)]
-    job.out.write_json(TRIALS, tried)
-    warnings = []
+    searched = [
+        {"flags": flags_of(t.plan), metric: t.score if np.isfinite(t.score) else None, "merit": t.merit, "share": share}
+        for t, share in learned.leaderboard
+    ]
+    job.out.write_json(TRIALS, searched or tried)
+    warnings = learned.warnings
     if trained.trials and not tried:
         warnings.append("there are too few documents to hold some out, so nothing was chosen or calibrated")
     held_out = {"on": "validation" if trained.on_validation else "folds of train", "documents": trained.held_out}
+    if learned.score_before is not None:
+        held_out["without_self_training"] = learned.score_before
+    scored = tried or searched
+    flags = shlex.join(["--rules", options.rules]) if options.rules else flags_of(trained.plan)
     return {
         "learner": trained.plan.learner,
         "task": model.task.value,
-        "documents": len(material.train),
+        "documents": learned.documents or len(material.train),
+        "unlabelled": len(material.unlabelled) if options.self_train else None,
         "classes": len(model.classes) or None,
         "features": model.vocabulary.width,
         "types": features.layout.specs,
         "settings": trained.plan.settings,
-        "flags": flags_of(trained.plan),
-        "trials": len(tried),
-        "held_out": {**held_out, metric: tried[0][metric]} if tried else None,
+        "flags": flags + " --self-train" * options.self_train,
+        "trials": len(searched or tried),
+        "held_out": {**held_out, metric: scored[0][metric]} if scored else None,
+        "leaderboard": searched[:_LEADERS],
+        "losses": list(trained.fitted.shape.losses),
         "warnings": warnings,
     }
 
@@ -69,14 +82,16 @@ def material_of(features: Features, split: Split, seed: int, workers: Workers, s
         train_rows,
         validation,
         seed,
+        split.rows(TRAIN if truth.task is Task.UNLABELLED else UNLABELLED),
+        lambda: features.vocabulary.blocks,
     )
 
 
 def train_as_told(material: Material, options: TrainOptions, workers: Workers) -> Trained:
-    return train(material, plan_for(options.learner, options.set, material), workers, choose=options.learner == AUTO)
+    return learn(material, options, workers).trained
 
 
-def model_of(trained: Trained, features: Features, material: Material) -> Model:
+def model_of(trained: Trained, features: Features, material: Material, uses_unlabelled: bool = False) -> Model:
     """With only the features that it uses."""
     vocabulary, fitted, corpus = features.vocabulary, trained.fitted, features.corpus
     if (columns := fitted.columns) is not None:
@@ -84,7 +99,8 @@ def model_of(trained: Trained, features: Features, material: Material) -> Model:
             vocabulary.keeping(columns),
             replace(fitted, recipe=fitted.recipe.keeping(columns), columns=None),
         )
-    seen = np.sort(corpus.arrays["fingerprints"][np.concatenate([material.train, material.validation])])
+    rows = np.concatenate([material.train, material.validation, *([material.unlabelled] if uses_unlabelled else [])])
+    seen = np.sort(corpus.arrays["fingerprints"][rows])
     return Model(trained.classes, vocabulary, fitted, trained.decision, trained.plan, asdict(corpus.choices), seen)
 
 

@@ -2,13 +2,14 @@ from tmcli import feedback
 from tmcli.cli.commands.evaluate import conclude, evaluate
 from tmcli.cli.commands.featurize import Types
 from tmcli.cli.commands.ingest import IngestFlags
-from tmcli.cli.commands.train import Assignments, LearnerName, train_options
 from tmcli.cli.common import Common, Force, Name, Seed
 from tmcli.cli.gating import CiFlags, GateFlags
+from tmcli.cli.learning import LearnerFlags, rules_features_name
+from tmcli.learners.registry import ONE_CLASS
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
-from tmcli.stages.catalog import STAGES
+from tmcli.stages.catalog import STAGES, needs_classes
 from tmcli.stages.options import EvaluateOptions, FeaturizeOptions, SplitOptions
 
 
@@ -16,8 +17,7 @@ def command(
     flags: IngestFlags,
     *,
     types: Types = None,
-    learner: LearnerName = None,
-    assignments: Assignments = None,
+    learning: LearnerFlags,
     gates: GateFlags,
     ci: CiFlags,
     seed: Seed = 0,
@@ -33,13 +33,19 @@ def command(
     """
     asked = {
         "split": SplitOptions(seed=seed) if seed else None,
-        "features": FeaturizeOptions(tuple(dict.fromkeys(types)), seed=seed) if types else None,
-        "model": train_options(learner, assignments, seed) if learner or assignments or seed else None,
+        "features": FeaturizeOptions(tuple(dict.fromkeys(types)), seed=seed) if types else learning.features(),
+        "model": learning.options(seed) if learning != LearnerFlags() or seed else None,
     }
     if asked["features"]:
         STAGES["features"].map_files(asked["features"], str)  # A mistyped type is refused before anything is read.
+
+    def check_corpus(summary: Json) -> None:
+        gates.check_corpus(summary)
+        if learning.learner != ONE_CLASS:
+            needs_classes(summary)
+
     with common.pipeline() as pipeline:
-        corpus = flags.ingest(pipeline, name, force, gates.check_corpus)
+        corpus = flags.ingest(pipeline, name, force, check_corpus)
         feedback.note(_described(corpus.summary))
         given = [Ref("corpus", name)]
         for kind in ("split", "tokens", "features", "model"):
@@ -47,8 +53,9 @@ def command(
             if options is None and force and (found := pipeline.project.find(Ref(kind, name))):
                 options = STAGES[kind].options_from(found.origin.options)
             if options is not None:
-                pipeline.run(kind, name, options, given, force=force)
-                given.append(Ref(kind, name))
+                own_name = rules_features_name(name) if kind == "features" and learning.rules else name
+                pipeline.run(kind, own_name, options, given, force=force)
+                given.append(Ref(kind, own_name))
         model = pipeline.inputs(["model"], given)["model"].artifact
         feedback.note(f"{model.ref}: --type {' --type '.join(model.summary['types'])} {model.summary['flags']}")
         outcome = evaluate(pipeline, None, EvaluateOptions(), [Ref("model", model.name)], force, gates)

@@ -3,25 +3,18 @@ from typing import Annotated
 from typer import Option
 
 from tmcli.cli.common import Common, CorpusRef, FeaturesRef, Force, Name, Seed, SplitRef, TokensRef, refs
+from tmcli.cli.learning import SETTING_COLUMNS, LearnerFlags, rules_features_name, setting_rows
 from tmcli.cli.output import Output
-from tmcli.learners.registry import AUTO, LEARNERS, learner_named
+from tmcli.learners.registry import ONE_CLASS
 from tmcli.project.manifest import Json
-from tmcli.project.refs import DEFAULT
-from tmcli.stages.options import TrainOptions
-
-LearnerName = Annotated[
-    str | None, Option(metavar="NAME", help=f"One of: {AUTO} (the default), {', '.join(LEARNERS)}.")
-]
-Assignments = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="A setting of the learner or the weighting; repeatable."),
-]
+from tmcli.project.refs import DEFAULT, Ref
+from tmcli.stages.catalog import needs_classes
 
 
 def command(
     *,
-    learner: LearnerName = None,
-    assignments: Assignments = None,
+    learning: LearnerFlags,
+    listing: Annotated[bool, Option("--list", help="List the learners' settings, or those of --learner.")] = False,
     seed: Seed = 0,
     features: FeaturesRef = None,
     tokens: TokensRef = None,
@@ -38,19 +31,27 @@ def command(
     \b
     tmcli train
     tmcli train --learner nb --set alpha=0.1 --name nb
+    tmcli train --learner logistic --tune --budget 60
+    tmcli train --list
     """
-    options = train_options(learner, assignments, seed)
+    if listing:
+        common.out.rows(setting_rows(learning.learner), SETTING_COLUMNS)
+        return
+    options = learning.options(seed)
     with common.pipeline() as pipeline:
         given = refs(features=features, tokens=tokens, split=split, corpus=corpus)
+        if options.learner != ONE_CLASS:
+            pipeline.require(needs_classes)
+        if (own := learning.features()) and features is None:
+            pipeline.run("features", rules_features_name(name), own, given)
+            given.append(Ref("features", rules_features_name(name)))
         common.report(pipeline.run("model", name, options, given, force=force), render)
 
 
-def train_options(learner: str | None, assignments: list[str] | None, seed: int) -> TrainOptions:
-    if learner not in (None, AUTO):
-        learner_named(str(learner))  # A mistyped name is refused before any input is built.
-    return TrainOptions(learner or AUTO, tuple(assignments or ()), seed)
-
-
 def render(out: Output, summary: Json) -> None:
-    keys = ("learner", "task", "documents", "classes", "features", "types", "flags", "trials", "held_out")
-    out.facts({key.replace("_", " "): summary[key] or None for key in keys})
+    keys = ("learner", "task", "documents", "unlabelled", "classes", "features", "types", "flags", "trials", "held_out")
+    out.facts({key.replace("_", " "): summary.get(key) or None for key in keys})
+    out.table(("epoch", "loss"), list(enumerate(summary.get("losses", ()), 1)))
+    if leaders := summary.get("leaderboard"):
+        columns = [*(key for key in leaders[0] if key != "flags"), "flags"]
+        out.table(columns, [[trial[key] for key in columns] for trial in leaders], "Best trials, by merit")

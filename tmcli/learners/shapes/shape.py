@@ -12,6 +12,12 @@ from tmcli.sparse import Csr
 SHAPES = {
     "linear": "linear:Linear",
     "presence": "presence:Presence",
+    "trees": "trees:Trees",
+    "network": "network:Network",
+    "nearest": "exemplars:Nearest",
+    "kernel": "exemplars:KernelMachine",
+    "rules": "rules:Rules",
+    "ensemble": "ensemble:Ensemble",
 }
 # The log-odds of a label that every training document has.
 CERTAIN = 10.0
@@ -23,6 +29,9 @@ class Shape(ABC):
     Scores are log-odds or log-probabilities up to a factor, which calibration finds. For two exclusive classes there
     may be one score, in favour of the second.
     """
+
+    # The training loss after each epoch, where the learner has epochs. It is not stored.
+    losses: tuple[float, ...] = ()
 
     @property
     @abstractmethod
@@ -51,7 +60,8 @@ class Shape(ABC):
 
 
 def shape_state(shape: Shape) -> dict[str, Any]:
-    name = next(name for name, location in SHAPES.items() if location.endswith(f":{type(shape).__name__}"))
+    names = {location.partition(":")[2]: name for name, location in SHAPES.items()}
+    name = next(names[kind.__name__] for kind in type(shape).__mro__ if kind.__name__ in names)
     return {"shape": name, **shape.state()}
 
 

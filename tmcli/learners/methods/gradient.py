@@ -1,0 +1,163 @@
+"""Linear models by gradient descent: a step for each document, or one for each pass over all of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import SGDClassifier, SGDRegressor
+
+from tmcli import feedback
+from tmcli.arrays import Array, Floats
+from tmcli.clustering.matrices import squared_lengths, transposed_product
+from tmcli.errors import InputError
+from tmcli.learners import memory
+from tmcli.learners.decision import sigmoid
+from tmcli.learners.examples import Examples
+from tmcli.learners.shapes.linear import Linear
+from tmcli.learners.tables import exclusive_weights, output_count, random_state, standardised
+from tmcli.parameters import Settings
+from tmcli.truth import Task
+
+# The weights, with a row for each feature, and the biases.
+Step = tuple[Floats, Floats]
+
+_EPOCHS = {"stochastic": 10, "batch": 100}
+_FEWEST_STOCHASTIC_STEPS = 20_000
+_TRAINER_LOSSES = {"hinge": "hinge", "log": "log_loss", "squared": "squared_error"}
+# For each loss: the stochastic step at a learning rate of 1, and the most that its slope changes.
+_STRIDES = {"hinge": 0.3, "log": 2.0, "squared": 0.1}
+_CURVATURES = {"hinge": 0.5, "log": 0.25, "squared": 1.0}
+# Where a loss has grown this many times over, the steps overshoot.
+_DIVERGED = 1000
+
+
+@dataclass(frozen=True)
+class Descended(Linear):
+    losses: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Objective:
+    examples: Examples
+    loss: str
+    alpha: float
+    # A column for each output: signs or targets, and the weight of each document.
+    wanted: Floats
+    costs: Floats
+
+    def value(self, weights: Floats, biases: Floats) -> float:
+        """The mean loss over documents and outputs."""
+        scores = self.examples.vectors.dot(weights) + biases
+        if self.loss == "squared":
+            losses = np.square(scores - self.wanted) / 2
+        else:
+            margins = scores * self.wanted
+            losses = np.logaddexp(0, -margins) if self.loss == "log" else np.maximum(1 - margins, 0)
+        return float((losses * self.costs).mean(dtype=np.float64))
+
+    def slopes(self, scores: Floats, rows: Array) -> Floats:
+        wanted = self.wanted[rows]
+        if self.loss == "squared":
+            return (scores - wanted) * self.costs[rows]
+        pull = sigmoid(-scores * wanted) if self.loss == "log" else scores * wanted < 1
+        return -wanted * pull * self.costs[rows]
+
+
+def sgd(examples: Examples, settings: Settings) -> Linear:
+    truth, mode, width, outputs = examples.truth, settings["mode"], examples.vectors.width, output_count(examples)
+    memory.require(24 * outputs * (width + len(truth)), f"descending on {outputs:,} outputs", "use --learner svm")
+    loss = settings["loss"] or ("squared" if truth.task is Task.REGRESSION else "log")
+    mean, spread = 0.0, 1.0
+    if truth.task is Task.REGRESSION:
+        if loss != "squared":
+            raise InputError(f"--set loss={loss} is for classes; a regression takes loss=squared")
+        exclusive_weights(examples, settings["class_weight"])
+        targets, mean, spread = standardised(truth.targets)
+        wanted, costs = targets[:, None].astype(np.float32), np.ones((len(truth), 1), np.float32)
+    else:
+        wanted = np.column_stack([examples.signs(output) for output in examples.outputs])
+        costs = np.column_stack([examples.row_weights(settings["class_weight"], o) for o in examples.outputs])
+    alpha = settings["alpha"] if settings["alpha"] is not None else (1 if loss == "squared" else 0.02) / len(truth)
+    objective = _Objective(examples, loss, alpha, wanted, costs)
+    fewest = min(_FEWEST_STOCHASTIC_STEPS // len(truth), 50)
+    epochs, losses = settings["epochs"] or max(_EPOCHS[mode], fewest), []
+    steps = (_stochastic if mode == "stochastic" else _batch)(objective, settings["learning_rate"])
+    with feedback.progress("Descending", epochs) as advance, np.errstate(all="ignore"):
+        for epoch in range(1, epochs + 1):
+            weights, biases = next(steps)
+            losses.append(objective.value(weights, biases))
+            if not losses[-1] < _DIVERGED:
+                raise InputError(f"the loss grew without bound in epoch {epoch}; lower --set learning_rate")
+            advance(epoch)
+    linear = Linear.of(zip(weights.T * spread, biases * spread + mean, strict=True), width, outputs)
+    return Descended(linear.weights, linear.biases, tuple(losses))
+
+
+def _stochastic(objective: _Objective, rate: float) -> Iterator[Step]:
+    examples = objective.examples
+    length = sum(float(squared_lengths(matrix).sum()) for matrix, _ in examples.vectors) / len(examples.truth) or 1.0
+    is_regression = examples.truth.task is Task.REGRESSION
+    models = [
+        (SGDRegressor if is_regression else SGDClassifier)(
+            loss=_TRAINER_LOSSES[objective.loss],
+            alpha=objective.alpha,
+            learning_rate="constant",
+            random_state=np.random.RandomState(random_state(examples)),
+        )
+        for _ in range(objective.wanted.shape[1])
+    ]
+    known = {} if is_regression else {"classes": [-1, 1]}
+
+    def sweep(matrix: Any, rows: Array, stride: float, output: int) -> None:
+        model = models[output].set_params(eta0=stride)
+        try:
+            model.partial_fit(
+                matrix, objective.wanted[rows, output], sample_weight=objective.costs[rows, output], **known
+            )
+        except ValueError as error:
+            if "overflow" not in str(error):
+                raise
+            raise InputError("the loss grew without bound; lower --set learning_rate") from None
+
+    held = [(matrix.to_scipy(), rows) for matrix, rows in examples.vectors] if len(examples.vectors) == 1 else None
+    for epoch in count(1):
+        stride = rate * _STRIDES[objective.loss] / length / epoch**0.5
+        for matrix, rows in held or ((matrix.to_scipy(), rows) for matrix, rows in examples.vectors):
+            examples.workers.each(partial(sweep, matrix, rows, stride), range(len(models)))
+        weights = np.stack([model.coef_.ravel() for model in models], axis=1, dtype=np.float32)
+        yield weights, np.array([model.intercept_[0] for model in models], np.float32)
+
+
+def _batch(objective: _Objective, rate: float) -> Iterator[Step]:
+    """With Nesterov's momentum. A rate of 1 is the longest step that is sure to be stable on a smooth loss."""
+    vectors, outputs = objective.examples.vectors, objective.wanted.shape[1]
+    # The biases are far more curved than the weights, so each gets its own step, and half of what it could bear alone.
+    curvature = 2 * _CURVATURES[objective.loss]
+    stride = rate / (curvature * _top_eigenvalue(objective) + objective.alpha)
+    weights, biases = np.zeros((vectors.width, outputs), np.float32), np.zeros(outputs, np.float32)
+    ahead, biases_ahead = weights, biases
+    for epoch in count(1):
+        moved, biases_moved = ahead * np.float32(1 - stride * objective.alpha), biases_ahead.copy()
+        for matrix, rows in vectors:
+            slopes = objective.slopes(matrix.dot(ahead) + biases_ahead, rows) / vectors.height
+            moved -= transposed_product(matrix, slopes * stride)
+            biases_moved -= slopes.sum(axis=0) * (rate / curvature)
+        momentum = (epoch - 1) / (epoch + 2)
+        ahead, biases_ahead = moved + momentum * (moved - weights), biases_moved + momentum * (biases_moved - biases)
+        weights, biases = moved, biases_moved
+        yield weights, biases
+
+
+def _top_eigenvalue(objective: _Objective) -> float:
+    """Of the weighted mean of x·xᵀ over the documents, by the power method."""
+    vectors, costs = objective.examples.vectors, objective.costs.max(axis=1, keepdims=True)
+    direction, size = np.random.default_rng(0).random((vectors.width, 1), np.float32), 1.0
+    for _ in range(12):
+        images = (transposed_product(matrix, matrix.dot(direction) * costs[rows]) for matrix, rows in vectors)
+        image = sum(images, np.zeros_like(direction)) / vectors.height
+        size = float(np.linalg.norm(image)) or 1.0
+        direction = image / size
+    return size

@@ -1,0 +1,130 @@
+"""Training documents that are kept, and compared with each new one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, cast
+
+import numpy as np
+
+from tmcli.arrays import Floats
+from tmcli.clustering.matrices import squared_lengths, stretch, unit_rows
+from tmcli.clustering.neighbours import Neighbours
+from tmcli.learners.shapes.links import checked_link, linked
+from tmcli.learners.shapes.shape import Shape
+from tmcli.sparse import Csr
+
+KERNELS = ("rbf", "polynomial", "linear")
+_PRODUCTS_AT_ONCE = 4_000_000
+# The weight of the mean answer among the neighbours; it decides for a document that is like none.
+_PRIOR_VOTE = 1e-12
+
+
+@dataclass(frozen=True)
+class Nearest(Shape):
+    """The mean answer of the nearest points by cosine, each weighed by a power of that cosine."""
+
+    # Of length 1.
+    points: Csr
+    # A row for each point.
+    answers: Csr
+    count: int
+    power: float
+    link: str
+
+    @property
+    def width(self) -> int:
+        return self.points.width
+
+    @property
+    def outputs(self) -> int:
+        return self.answers.width
+
+    def scores(self, vectors: Csr) -> Floats:
+        found, cosines = self._neighbours.nearest(unit_rows(vectors), self.count)
+        # Beside the nearest, so that a high power does not round every vote to nothing.
+        closeness = cosines.clip(0) / np.maximum(cosines[:, :1], np.float32(1e-20))
+        votes = np.where(cosines > 0, closeness ** np.float32(self.power), np.float32(0))
+        ballots = Csr.of(np.arange(len(found) + 1) * self.count, found.ravel(), votes.ravel(), len(self.points))
+        totals = ballots.dot_sparse(self.answers) + _PRIOR_VOTE * self.answers.column_sums() / len(self.answers)
+        return linked(totals / (votes.sum(axis=1, keepdims=True) + _PRIOR_VOTE), self.link)
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self.points)
+
+    def state(self) -> dict[str, Any]:
+        settings = {"count": self.count, "power": self.power, "link": self.link}
+        return {"points": self.points.state(), "answers": self.answers.state(), **settings}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        points, answers, count = Csr.from_state(state["points"]), Csr.from_state(state["answers"]), int(state["count"])
+        if not 1 <= count <= len(points) == len(answers):
+            raise ValueError("its neighbours do not fit their answers")
+        return cls(points, answers, count, float(state["power"]), checked_link(state["link"]))
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """How alike any vector is to each of some points."""
+
+    points: Csr
+    name: str
+    gamma: float
+    degree: int
+
+    def blocks(self, vectors: Csr) -> Iterator[tuple[slice, Csr]]:
+        """A few rows at a time, so that their similarities stay small."""
+        step = max(_PRODUCTS_AT_ONCE // max(len(self.points), 1), 1)
+        for start in range(0, len(vectors), step):
+            yield slice(start, start + step), cast(Csr, stretch(vectors, start, start + step))
+
+    def similarities(self, vectors: Csr) -> Floats:
+        columns, squares = self._prepared
+        products, gamma = vectors.dot_sparse(columns), np.float32(self.gamma)
+        if self.name == "rbf":
+            distances = squared_lengths(vectors)[:, None] + squares - 2 * products
+            return np.exp(-gamma * distances.clip(0))  # type: ignore[no-any-return]
+        return (gamma * products + 1) ** self.degree if self.name == "polynomial" else products
+
+    @cached_property
+    def _prepared(self) -> tuple[Csr, Floats]:
+        return self.points.transposed(), squared_lengths(self.points)
+
+
+@dataclass(frozen=True)
+class KernelMachine(Shape):
+    """A weighted sum of the similarities to its support vectors."""
+
+    kernel: Kernel
+    # A row for each point.
+    weights: Floats
+    biases: Floats
+
+    @property
+    def width(self) -> int:
+        return self.kernel.points.width
+
+    @property
+    def outputs(self) -> int:
+        return len(self.biases)
+
+    def scores(self, vectors: Csr) -> Floats:
+        scores = np.empty((len(vectors), self.outputs), np.float32)
+        for rows, block in self.kernel.blocks(vectors):
+            scores[rows] = self.kernel.similarities(block) @ self.weights + self.biases
+        return scores
+
+    def state(self) -> dict[str, Any]:
+        kernel = self.kernel
+        settings = {"kernel": kernel.name, "gamma": kernel.gamma, "degree": kernel.degree}
+        return {"points": kernel.points.state(), "weights": self.weights, "biases": self.biases, **settings}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        kernel = Kernel(Csr.from_state(state["points"]), state["kernel"], float(state["gamma"]), int(state["degree"]))
+        weights, biases = np.asarray(state["weights"], np.float32), np.asarray(state["biases"], np.float32).ravel()
+        if kernel.name not in KERNELS or weights.shape != (len(kernel.points), len(biases)):
+            raise ValueError("its support vectors do not fit their weights")
+        return cls(kernel, weights, biases)

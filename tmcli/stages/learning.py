@@ -1,0 +1,69 @@
+"""Does what train's options ask: one plan, a search, self-training, one-class learning, or a user's rules."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tmcli.learners import grids
+from tmcli.learners.fitting import Plan
+from tmcli.learners.registry import AUTO, ONE_CLASS
+from tmcli.learners.training import Trained, parameters_of, plan_for, train
+from tmcli.learners.trials import Material, Trial
+from tmcli.parallel import Workers
+from tmcli.phrasing import counted
+from tmcli.stages.options import TrainOptions
+
+
+@dataclass(frozen=True)
+class Learned:
+    trained: Trained
+    # Of a search, the best first, each with the share of the training documents that it was fitted on.
+    leaderboard: list[tuple[Trial, float]] = field(default_factory=list)
+    # The held-out score without self-training.
+    score_before: float | None = None
+    warnings: list[str] = field(default_factory=list)
+    # The number that it learned from, where that is not the train part's.
+    documents: int | None = None
+
+
+def learn(material: Material, options: TrainOptions, workers: Workers) -> Learned:
+    if options.rules:
+        from tmcli.learners.given_rules import train_given
+
+        return Learned(train_given(material, options.rules))
+    plan = plan_for(options.learner, [a for a in options.set if not grids.lists_values(a)], material)
+    if plan.learner == ONE_CLASS:
+        from tmcli.learners.outliers import train_one_class
+
+        trained, documents = train_one_class(material, plan, workers)
+        return Learned(trained, documents=documents)
+    if options.self_train:
+        from tmcli.learners import self_training
+
+        self_training.check(material)
+    if options.tune:
+        learned = _tuned(material, plan, options, workers)
+    else:
+        learned = Learned(train(material, plan, workers, choose=options.learner == AUTO))
+    if not options.self_train:
+        return learned
+    trained = self_training.self_train(material, learned.trained.plan, workers)
+    before, after = (model.trials[0].score if model.trials else np.nan for model in (learned.trained, trained))
+    harm = [f"--self-train lowered the held-out score from {before:.4f} to {after:.4f}"] if after < before else []
+    return Learned(trained, learned.leaderboard, before if np.isfinite(before) else None, learned.warnings + harm)
+
+
+def _tuned(material: Material, plan: Plan, options: TrainOptions, workers: Workers) -> Learned:
+    from tmcli.learners.tuning import Search, tune
+
+    grid = grids.given_grid(options.set, parameters_of(plan.learner, material.layout.specs), plan.learner)
+    search = Search(options.search or (grids.GRID if grid else grids.HALVING), options.budget, grid, plan.settings)
+    if options.learner == AUTO:
+        plan = train(material, plan, workers, choose=True).plan
+    board = tune(material, plan, search, workers)
+    ranked = board.ranked()
+    warnings = [f"--budget left no time for {counted(board.skipped, 'trial')}"] if board.skipped else []
+    if failed := sum(not np.isfinite(trial.merit) for trial, _ in ranked):
+        warnings.append(f"{counted(failed, 'trial')} could not be fitted; train with the flags of one to see why")
+    trained = train(material, ranked[0][0].plan, workers)
+    return Learned(replace(trained, held_out=board.held_out, on_validation=board.on_validation), ranked, None, warnings)
