@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Longs
+from tmcli.arrays import Floats, Longs, unit_rows
 from tmcli.embeddings import files
 from tmcli.embeddings.names import encoder_name
 from tmcli.errors import InputError
@@ -143,12 +143,6 @@ class Encoder:
         if pooling not in _POOLINGS.values():
             raise InputError(f"the encoder {self.name} pools by {pooling}; name one that pools by mean or cls")
         return pooling
-
-
-def unit_rows(vectors: Array) -> Floats:
-    """A row of zeros stays one."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
 
 
 def _batches(windows: list[tuple[int, Longs]]) -> Iterator[list[tuple[int, Longs]]]:

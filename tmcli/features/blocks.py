@@ -67,8 +67,13 @@ class TrainingText:
 class Block(ABC):
     """The columns of one `--type`, fitted to the training documents."""
 
-    # Counts get term weighting and scaling. Measurements are used as the block gives them.
-    holds_counts: ClassVar[bool] = True
+    # False where any text at all has such features, so that they do not show that the model knows a document.
+    is_evidence: ClassVar[bool] = True
+
+    @property
+    def holds_counts(self) -> bool:
+        """Counts get term weighting and scaling. Measurements are used as the block gives them."""
+        return True
 
     @classmethod
     @abstractmethod

@@ -18,6 +18,10 @@ from tmcli.truth import Task, Truth
 _TARGET_RANGES = 3
 
 
+class NoFeatureError(InputError):
+    """The selection keeps nothing."""
+
+
 @dataclass(frozen=True)
 class Layout:
     """The blocks of a matrix."""
@@ -28,7 +32,7 @@ class Layout:
     holds_counts: Bools
 
     def per_column(self, values: Doubles | Bools) -> Doubles:
-        return np.repeat(values, np.diff(self.starts))  # type: ignore[return-value]
+        return np.repeat(values, np.diff(self.starts))
 
 
 class RecipeFitter:
@@ -39,7 +43,7 @@ class RecipeFitter:
     @cached_property
     def frequencies(self) -> Floats:
         """The number of rows that hold each column."""
-        return sum((matrix.row_counts() for matrix, _ in self._counts), np.int32(0)).astype(np.float32)
+        return np.asarray(sum(matrix.row_counts() for matrix, _ in self._counts), np.float32)
 
     @cached_property
     def class_frequencies(self) -> Csr:
@@ -64,10 +68,10 @@ class RecipeFitter:
         weights /= np.sqrt((weights**2).sum()) if row_scaling == UNIT_LENGTH else 1
         recipe = Recipe(layout.starts, layout.holds_counts, scheme.frequency, row_scaling, scales, lengths, weights)
         if weighting.given_maximum:
-            return replace(recipe, maxima=np.where(is_count, weighting.given_maximum, 1).astype(np.float32))
+            return replace(recipe, maxima=np.where(is_count, weighting.given_maximum, 0).astype(np.float32))
         if scaling in ("max", "range"):
             maxima = self._maxima(replace(recipe, block_weights=np.ones(len(weights))))
-            return replace(recipe, maxima=maxima if scaling == "range" else np.where(is_count, maxima, np.float32(1)))
+            return replace(recipe, maxima=maxima if scaling == "range" else np.where(is_count, maxima, np.float32(0)))
         return recipe
 
     @property
@@ -86,7 +90,7 @@ class RecipeFitter:
             return np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5))  # type: ignore[no-any-return]
         if formula == "plain":
             return 1 + np.log(documents / np.maximum(frequencies, 1))  # type: ignore[no-any-return]
-        return 1 + np.log((1 + documents) / (1 + frequencies))  # type: ignore[no-any-return]
+        return 1 + np.log((1 + documents) / (1 + frequencies))
 
     def _selected(self, weighting: Weighting, is_count: Bools, is_weighed: Bools) -> Bools:
         frequencies, most = self.frequencies, weighting.max_df or 1.0
@@ -94,7 +98,7 @@ class RecipeFitter:
         is_common = is_count & (frequencies > (most * self._counts.height if most <= 1 else most))
         kept = is_weighed & ~is_rare & ~is_common
         if not kept.any():
-            raise InputError(
+            raise NoFeatureError(
                 f"no feature is left of {len(kept):,}: --min-df {weighting.min_df} took {is_rare.sum():,}, --max-df"
                 f" {most:g} took {is_common.sum():,} and block weights of 0 took {(~is_weighed).sum():,}, in"
                 f" {counted(self._counts.height, 'training document')}; loosen one of them"
@@ -103,7 +107,7 @@ class RecipeFitter:
             candidates = np.flatnonzero(kept & is_count)
             ranked = candidates[np.argsort(-self._merits(weighting.select)[candidates], kind="stable")]
             kept[ranked[weighting.max_features :]] = False
-        return kept  # type: ignore[no-any-return]
+        return kept
 
     def _merits(self, selection: str) -> Doubles:
         frequencies = self.frequencies.astype(np.float64)
@@ -116,7 +120,7 @@ class RecipeFitter:
     def _mean_lengths(self, scales: Floats) -> Doubles:
         totals = sum((matrix.column_sums().astype(np.float64) for matrix, _ in self._counts), np.float64(0))
         running = np.concatenate([[0], np.cumsum(totals * (scales != 0))])
-        return np.maximum(np.diff(running[self._layout.starts]) / self._counts.height, 1e-9)  # type: ignore[no-any-return]
+        return np.maximum(np.diff(running[self._layout.starts]) / self._counts.height, 1e-9)
 
     def _maxima(self, recipe: Recipe) -> Floats:
         maxima = np.zeros(recipe.width, np.float32)

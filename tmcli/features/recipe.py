@@ -27,7 +27,7 @@ class Recipe:
     scales: Floats
     mean_lengths: Doubles
     block_weights: Doubles
-    # What each weighted value is divided by, and the bound that it is then cut to.
+    # What each weighted value is divided by, and the bound that it is then cut to; 0 leaves a column alone.
     maxima: Floats | None = None
 
     @property
@@ -46,7 +46,9 @@ class Recipe:
         )  # fmt: skip
         if self.maxima is not None:
             bounds = np.repeat(self.block_weights.astype(np.float32), np.diff(self.starts))[counts.indices]
-            np.clip(weighted / self.maxima[counts.indices], -bounds, bounds, out=weighted)
+            maxima = self.maxima[counts.indices]
+            np.divide(weighted, maxima, out=weighted, where=maxima > 0)
+            np.clip(weighted, -bounds, bounds, out=weighted, where=maxima > 0)
         return counts.with_data(weighted)
 
     def keeping(self, columns: Array) -> "Recipe":

@@ -30,17 +30,19 @@ def class_concentration(table: Csr) -> Floats:
     shares += prior
     spread = table.with_data(shares * np.log(shares) - prior * np.log(prior)).column_sums()
     entropy = np.log(totals) - (spread + classes * prior * np.log(prior)) / totals
-    return np.maximum(1 - entropy / np.float32(np.log(max(classes, 2))), 1e-6).astype(np.float32)
+    return np.asarray(np.maximum(1 - entropy / np.float32(np.log(max(classes, 2))), 1e-6), np.float32)
 
 
 def chi_squared(table: Csr, truth: Truth, frequencies: Doubles) -> Doubles:
     """Of the table of a term's presence against the class; with several labels a document, summed over labels."""
     sizes, documents = truth.class_sizes()[owners(table.indptr)], len(truth)
+    if truth.task.is_single_label:  # Unlabelled documents are in no cell of the table.
+        frequencies, documents = table.column_sums().astype(np.float64), len(truth.ids)
     expected = frequencies[table.indices] * sizes / documents
     # Classes without the term add their expected count.
     met = np.bincount(table.indices, (table.data - expected) ** 2 / expected - expected, table.width)
     present = met + frequencies * len(truth.ids) / documents
-    return present * documents / np.maximum(documents - frequencies, 1)  # type: ignore[no-any-return]
+    return present * documents / np.maximum(documents - frequencies, 1)
 
 
 def information_gain(table: Csr, truth: Truth) -> Doubles:

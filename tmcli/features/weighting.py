@@ -1,4 +1,4 @@
-"""The ways to weigh terms, by name. docs/methods.md gives the formulas."""
+"""The ways to weigh terms, by name. docs/features.md gives the formulas."""
 
 import math
 from dataclasses import dataclass, field

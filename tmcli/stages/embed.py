@@ -114,9 +114,9 @@ def build(job: Job, options: EmbedOptions) -> Json:
             encoded, empty = encoded + count, empty + int((~vectors.any(axis=1)).sum())
     width = vectors.shape[1]
     job.out.write_json(FACTS, {"encoder": encoder.identity, "strip": options.strip, "width": width, "sources": sources})
-    warnings = [f"the encoder knows no word in {counted(empty, 'document')}"] * (
-        empty > corpus.artifact.summary["empty"]
-    )
+    warnings = []
+    if empty > corpus.artifact.summary["empty"]:
+        warnings.append(f"the encoder knows no word in {counted(empty, 'document')}")
     summary = {"documents": len(corpus), "encoder": encoder.name, "dimensions": width, "encoded": encoded}
     return {**summary, "empty": empty, "warnings": warnings}
 

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from tmcli.arrays import Array
-from tmcli.errors import InputError
+from tmcli.errors import InputError, unknown
 from tmcli.features.blocks import Shard, TrainingText
 from tmcli.features.defaults import default_min_df, default_types
-from tmcli.features.fitting import RecipeFitter
+from tmcli.features.fitting import NoFeatureError, RecipeFitter
 from tmcli.features.registry import parse_type
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.features.weighting import Weighting
@@ -47,7 +47,7 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
     training = TrainingText(tokens.wording, loaders, min_df, job.workers, options.seed, job.files)
     vocabulary = Vocabulary.fit(options.type or default_types(), training)
     if not vocabulary.width:
-        raise _nothing_left(training, list(vocabulary.blocks), len(rows))
+        raise _nothing_left(training, vocabulary, len(rows))
     blocks = vocabulary.blocks
     extractors = job.workers.each(lambda block: block.extractor(tokens.wording), blocks.values())
 
@@ -65,7 +65,7 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
         write_pickled(job.out, VOCABULARY, vocabulary.state())
         return np.empty(0, np.int32)
 
-    tasks = [write_vocabulary, *(partial(write_shard, shard) for shard in corpus.shards)]
+    tasks: list[Callable[[], Array]] = [write_vocabulary, *(partial(write_shard, shard) for shard in corpus.shards)]
     entries = np.concatenate(job.workers.each(lambda task: task(), tasks, "Counting features"))
     write_arrays(job.out, "entries.npz", {"entries": entries})
     described = [{"type": spec, "width": b.width, "holds_counts": b.holds_counts} for spec, b in blocks.items()]
@@ -78,7 +78,10 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
             for shard in (load() for load in loaders)
         )
         counts = Piles.deal(pieces, int(entries[rows].sum()), job.out.scratch())
-        kept = RecipeFitter(counts, vocabulary.layout, corpus.truth.take(rows)).fit(weighting).scales != 0
+        try:
+            kept = RecipeFitter(counts, vocabulary.layout, corpus.truth.take(rows)).fit(weighting).scales != 0
+        except NoFeatureError:
+            raise _nothing_left(training, vocabulary, len(rows), options.max_df) from None
     sizes = [int(block.sum()) for block in np.split(kept, vocabulary.starts[1:-1])]
     warnings = [f"--type {spec} has no features" for spec, size in zip(blocks, sizes, strict=True) if not size]
     return {
@@ -96,6 +99,8 @@ def _shard_loader(job: Job, options: FeaturizeOptions, corpus: Corpus, tokens: S
     """With the project's embeddings, where a type asks for them."""
     stored = {}
     for name, argument in map(parse_type, options.type):
+        if name in ("column", "category") and argument:
+            _check_metadata(corpus, argument)
         if name == "embeddings" and job.pipeline:
             from tmcli.stages.embed import embeddings_for
 
@@ -109,11 +114,26 @@ def _shard_loader(job: Job, options: FeaturizeOptions, corpus: Corpus, tokens: S
     return load
 
 
-def _nothing_left(training: TrainingText, specs: list[str], documents: int) -> InputError:
-    unpruned = Vocabulary.fit(specs, replace(training, min_df=1)).width if training.min_df > 1 else 0
+def _check_metadata(corpus: Corpus, name: str) -> None:
+    choices, columns = corpus.choices, corpus.facts["columns"]
+    answers = [*choices.label, *filter(None, [choices.target])]
+    alike = [column for column in columns if column.casefold() == name.casefold()]
+    if set(alike) & set(answers) or (not alike and name.casefold() in ("label", "labels", "target")):
+        raise InputError(f"the column {name!r} is what the model is to predict, so it cannot be a feature")
+    if not alike:
+        usable = [column for column in columns if column not in answers]
+        raise unknown("metadata column", name, usable) if usable else InputError("the corpus has no metadata column")
+
+
+def _nothing_left(
+    training: TrainingText, vocabulary: Vocabulary, documents: int, max_df: float | None = None
+) -> InputError:
+    """Whatever the vocabulary holds was too common."""
+    unpruned = Vocabulary.fit([*vocabulary.blocks], replace(training, min_df=1)) if training.min_df > 1 else vocabulary
+    rare, common = unpruned.width - vocabulary.width, vocabulary.width
     stopped = int(training.wording.analyzer.is_stop_word(training.wording.lexicon).sum())
-    flag = "lower --min-df" if unpruned else "change --type, or --stop-words in `tmcli preprocess`"
-    return InputError(
-        f"no feature is left in {counted(documents, 'training document')}: the stop list took"
-        f" {counted(stopped, 'term')} and --min-df {training.min_df} took {unpruned:,}; {flag}"
-    )
+    took = [f"the stop list took {counted(stopped, 'term')}", f"--min-df {training.min_df} took {rare:,}"]
+    took += [f"--max-df {max_df:g} took {common:,}"] if max_df else []
+    remedies = [remedy for remedy, count in (("lower --min-df", rare), ("raise --max-df", common)) if count]
+    remedy = " or ".join(remedies) or "change --type, or --stop-words in `tmcli preprocess`"
+    return InputError(f"no feature is left in {counted(documents, 'training document')}: {', '.join(took)}; {remedy}")

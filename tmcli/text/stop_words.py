@@ -62,6 +62,11 @@ def built_in_stop_words(code: str) -> frozenset[str]:
     return frozenset(unicodedata.normalize("NFKC", word).casefold() for word in words)
 
 
+def negations(code: str) -> list[str]:
+    """The function words that the language's stop list leaves out."""
+    return _NEGATIONS.get(code, "").split()
+
+
 def _published_list(code: str) -> Iterable[str]:
     """Snowball's list where there is one. Whoosh ships those, but cuts the English contractions into pieces."""
     from whoosh.lang.stopwords import stoplists

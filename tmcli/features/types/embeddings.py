@@ -1,54 +1,40 @@
 """A sentence encoder's vector for each document."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-
-from tmcli.arrays import Array, Floats, Longs
+from tmcli.arrays import Floats
 from tmcli.embeddings.encoder import Encoder
-from tmcli.features.blocks import Block, Shard, TrainingText, Wording
+from tmcli.features.blocks import Shard, TrainingText, Wording
+from tmcli.features.fixed import Fixed
 from tmcli.sparse import Csr
 
 
 @dataclass(frozen=True)
-class Embeddings(Block):
+class Embeddings(Fixed):
     identity: dict[str, Any]
-    dimensions: Longs
+    size: int
 
     holds_counts = False
 
     @classmethod
     def fit(cls, argument: str | None, training: TrainingText) -> Self:
         encoder = Encoder(argument)
-        return cls(encoder.identity, np.arange(encoder.width))
+        stored = training.shards[0]().vectors.get(encoder.files.fingerprint)
+        return cls(encoder.identity, stored().shape[1] if stored else encoder.width)
 
-    @property
-    def width(self) -> int:
-        return len(self.dimensions)
+    def all_names(self) -> list[str]:
+        return [f"dimension {dimension + 1}" for dimension in range(self.size)]
 
-    def names(self) -> list[str]:
-        return [f"dimension {dimension + 1}" for dimension in self.dimensions.tolist()]
-
-    @cached_property
-    def _encoder(self) -> Encoder:
-        return Encoder.identified_by(self.identity)
+    def all_values(self, wording: Wording) -> Callable[[Shard], Csr]:
+        return lambda shard: Csr.from_dense(self._vectors(shard))
 
     def _vectors(self, shard: Shard) -> Floats:
         stored = shard.vectors.get(self.identity["fingerprint"])
         return stored() if stored else self._encoder.encode(shard.texts())
 
-    def extractor(self, wording: Wording) -> Callable[[Shard], Csr]:
-        return lambda shard: Csr.from_dense(self._vectors(shard)[:, self.dimensions])
-
-    def keeping(self, columns: Array) -> Self:
-        return replace(self, dimensions=self.dimensions[columns])
-
-    def state(self) -> dict[str, Any]:
-        return {"identity": self.identity, "dimensions": self.dimensions}
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(state["identity"], state["dimensions"])
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder.identified_by(self.identity)
