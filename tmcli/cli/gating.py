@@ -11,10 +11,16 @@ from tmcli.cli.output import Output
 from tmcli.errors import InputError
 from tmcli.evaluation.gates import Gate, Metrics, Verdict, check_together, enforce
 from tmcli.evaluation.names import resolve
+from tmcli.learners.registry import OUTLIER
 from tmcli.project.manifest import Json
 from tmcli.stages.catalog import needs_labels
 
 _STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
+
+
+def classes_of(corpus: Json, metric: str) -> list[str]:
+    """Those that a metric may name, given a corpus's summary. A one-class model adds one of its own."""
+    return [*corpus["labels"], *[OUTLIER] * metric.endswith(f":{OUTLIER}")]
 
 
 @dataclass
@@ -35,7 +41,7 @@ class GateFlags:
         """Refuse a corpus, given its summary, that no model comes of, or whose models lack a gate's metric."""
         needs_labels(corpus)
         for gate in self.gates:
-            resolve(gate.metric, corpus["task"], list(corpus["labels"]))
+            resolve(gate.metric, corpus["task"], classes_of(corpus, gate.metric))
 
     def verdicts(self, metrics: Metrics) -> list[Verdict]:
         return [gate.verdict(metrics) for gate in self.gates]

@@ -4,6 +4,7 @@ import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
 from tmcli.kernels import kernel
+from tmcli.lanes import LANES, add_products, new_lanes
 from tmcli.sparse import Csr, top_to_bottom
 
 Matrix = Csr | Floats
@@ -64,8 +65,15 @@ def unit_sparse_rows(matrix: Csr) -> Csr:
 
 def product(matrix: Matrix, table: Array) -> Floats:
     """`matrix @ table`"""
-    table = np.ascontiguousarray(table, np.float32)
-    return matrix.dot(table) if isinstance(matrix, Csr) else matrix @ table
+    if not isinstance(matrix, Csr):
+        return matrix @ np.asarray(table, np.float32)
+    if len(table) != matrix.width:
+        raise ValueError(f"{matrix.width} columns cannot meet {len(table)} rows")
+    outputs, padded = table.shape[1], _with_slack(*table.shape)
+    sums = np.empty((len(matrix), outputs), np.float32)
+    padded[: len(table)] = table
+    _multiply(matrix.indptr, matrix.indices, matrix.data, len(matrix), False, padded, outputs, sums)
+    return sums
 
 
 def transposed_product(matrix: Matrix, table: Array) -> Floats:
@@ -73,9 +81,16 @@ def transposed_product(matrix: Matrix, table: Array) -> Floats:
     table = np.ascontiguousarray(table, np.float32)
     if not isinstance(matrix, Csr):
         return matrix.T @ table
-    sums = np.zeros((matrix.width, table.shape[1]), np.float32)
-    _scatter(matrix.indptr, matrix.indices, matrix.data, len(matrix), table, table.shape[1], sums)
-    return sums
+    if len(table) != len(matrix):
+        raise ValueError(f"{len(matrix)} rows cannot meet {len(table)}")
+    sums = _with_slack(matrix.width, table.shape[1])
+    _multiply(matrix.indptr, matrix.indices, matrix.data, len(matrix), True, table, table.shape[1], sums)
+    return sums[: matrix.width]
+
+
+def _with_slack(rows: int, columns: int) -> Floats:
+    """Zeros, with room for the kernel to reach a whole set of lanes past the last row."""
+    return np.zeros((rows + LANES // max(columns, 1) + 1, columns), np.float32)
 
 
 def softmax(scores: Floats) -> tuple[Floats, Floats]:
@@ -116,9 +131,25 @@ def group_sums(matrix: Matrix, labels: Array, groups: int) -> Floats:
 
 
 @kernel
-def _scatter(indptr: Longs, indices: Ints, data: Floats, rows: int, table: Floats, outputs: int, sums: Floats) -> None:
+def _multiply(
+    indptr: Longs, indices: Ints, data: Floats, rows: int, transposed: bool, table: Floats, outputs: int, sums: Floats
+) -> None:
+    """Lanes past the end of a row overlap the next one, to which they add zero."""
+    held, ones = new_lanes(), new_lanes()
+    for lane in range(LANES):
+        ones[lane] = 1
     for row in range(rows):
-        for at in range(indptr[row], indptr[row + 1]):
-            value, target = data[at], indices[at] * outputs
-            for output in range(outputs):
-                sums[target + output] += value * table[row * outputs + output]
+        for first in range(0, outputs, LANES):
+            used = min(LANES, outputs - first)
+            if transposed:
+                for lane in range(LANES):
+                    held[lane] = table[row * outputs + first + lane] if lane < used else 0
+                for at in range(indptr[row], indptr[row + 1]):
+                    add_products(sums, indices[at] * outputs + first, held, 0, ones, data[at])
+            else:
+                for lane in range(LANES):
+                    held[lane] = 0
+                for at in range(indptr[row], indptr[row + 1]):
+                    add_products(held, 0, table, indices[at] * outputs + first, ones, data[at])
+                for lane in range(used):
+                    sums[row * outputs + first + lane] = held[lane]

@@ -80,7 +80,7 @@ def held_out_step(points: Points, weights: Floats) -> tuple[Floats, float]:
 
     def step(block: Matrix, rows: Longs) -> Floats:
         assert isinstance(block, Csr)
-        scores, before = block.dot(columns) + biases, weights[rows]
+        scores, before = matrices.product(block, columns) + biases, weights[rows]
         _hold_out(block.indptr, block.indices, block.data, len(block), counts, before, len(biases), scores)
         after, likelihoods = matrices.softmax(scores)
         return np.column_stack([_INERTIA * before + (1 - _INERTIA) * after, likelihoods])

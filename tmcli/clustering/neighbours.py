@@ -9,7 +9,7 @@ from tmcli.kernels import kernel
 from tmcli.parallel import SERIAL, Workers
 from tmcli.sparse import Csr
 
-_QUERIES_AT_ONCE = 256
+_SCORES_AT_ONCE = 2_000_000
 _CHUNK = 64
 
 
@@ -23,8 +23,10 @@ class Neighbours:
         """Best first; of equals, the earlier. `count` must not exceed the number of candidates."""
         found, scores = np.zeros((len(queries), count), np.int32), np.full((len(queries), count), -np.inf, np.float32)
 
+        step = max(_SCORES_AT_ONCE // self._count, 64)
+
         def search(start: int) -> None:
-            end = min(start + _QUERIES_AT_ONCE, len(queries))
+            end = min(start + step, len(queries))
             block, columns = matrices.stretch(queries, start, end), self._columns
             if isinstance(block, Csr) and isinstance(columns, Csr):
                 table, stride = np.zeros(self._count, np.float32), 0
@@ -37,7 +39,7 @@ class Neighbours:
                 self._biases, self._count, table, stride, count, found[start:end], scores[start:end],
             )  # fmt: skip
 
-        workers.each(search, range(0, len(queries), _QUERIES_AT_ONCE))
+        workers.each(search, range(0, len(queries), step))
         return found, scores
 
 

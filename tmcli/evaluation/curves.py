@@ -33,8 +33,9 @@ def sweep(scored: Scored, label: str | None = None, points: int | None = 200) ->
     columns = slice(None) if label is None else [scored.classes.index(label)]
     scores = scored.probabilities[:, columns].ravel()
     true = np.sort(scores[scored.truth.take(scored.ranked).indicator()[:, columns].ravel()])
-    thresholds, sizes = (array[::-1] for array in np.unique(scores, return_counts=True))
-    hits, taken = len(true) - np.searchsorted(true, thresholds), sizes.cumsum()
+    distinct, sizes = np.unique(scores, return_counts=True)
+    thresholds = distinct[::-1]
+    hits, taken = len(true) - np.searchsorted(true, thresholds), sizes[::-1].cumsum()
     curves = hits / taken, hits / max(len(true), 1), (taken - hits) / max(len(scores) - len(true), 1)
     if points is None or len(thresholds) <= points:
         return Sweep(thresholds, *curves)

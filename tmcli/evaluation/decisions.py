@@ -47,7 +47,7 @@ def overall(scored: Scored, groups: Groups, counts: Doubles) -> dict[str, Statis
 
 def of_levels(scored: Scored, groups: Groups) -> dict[str, Statistic]:
     """In a hierarchy, with each true and given label cut back to its first steps."""
-    statistics = {}
+    statistics: dict[str, Statistic] = {}
     for depth, ancestors in levels_of(scored.classes).items():
         cut = replace(scored, truth=_renamed(scored.truth, ancestors), said=_renamed(scored.said, ancestors))
         found = overall(cut, groups, class_counts(cut, groups))

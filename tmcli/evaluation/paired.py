@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Doubles
+from tmcli.arrays import Array, Doubles
 from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import scale_of
 from tmcli.evaluation.statistic import Statistic, plain, student
@@ -42,7 +42,7 @@ def _swaps(items: int, rounds: int, random: np.random.Generator) -> Iterator[Dou
     is_exhaustive = items <= _MOST_ENUMERATED
     for start in range(0, 2**items if is_exhaustive else rounds, _ROUNDS_AT_ONCE):
         if is_exhaustive:
-            swaps = np.arange(start, min(start + _ROUNDS_AT_ONCE, 2**items))[:, None] >> np.arange(items) & 1
+            swaps: Array = np.arange(start, min(start + _ROUNDS_AT_ONCE, 2**items))[:, None] >> np.arange(items) & 1
         else:
             swaps = random.integers(2, size=(_ROUNDS_AT_ONCE, items), dtype=bool)
             swaps[0] &= start > 0

@@ -42,4 +42,4 @@ def _correlation(first: Doubles, second: Doubles, ranked: bool) -> tuple[float, 
 def _below(numbers: Array, weights: Doubles) -> Doubles:
     """For each item, the weight of those with a lower number, and half of that of its equals."""
     sums = np.bincount(numbers, weights)
-    return (sums.cumsum() - sums / 2)[numbers]
+    return (sums.cumsum() - sums / 2)[numbers]  # type: ignore[no-any-return]

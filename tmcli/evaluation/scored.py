@@ -102,7 +102,7 @@ class Scored:
         if self.task is Task.REGRESSION:
             return np.abs(self.said.targets - self.truth.targets)
         right = np.bincount(owners(self.said.offsets), self.hits, len(self))
-        return np.diff(self.said.offsets) + np.diff(self.truth.offsets) - 2.0 * right
+        return np.diff(self.said.offsets) + np.diff(self.truth.offsets) - 2.0 * right  # type: ignore[no-any-return]
 
     def mistakes(self) -> Longs:
         """The documents with any error, the worst first: by log loss, or by distance from the target."""

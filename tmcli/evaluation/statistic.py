@@ -10,6 +10,7 @@ from tmcli.arrays import Array, Doubles, Longs
 from tmcli.evaluation.names import Scale
 
 _Z = 1.959963984540054
+_LEAST_FREEDOM = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Statistic:
     trials: Array | float | None = None
     # How far noise alone may have raised the score.
     inflation: float = 0.0
+    # Degrees of freedom of the variance, where it is an estimate of its own and not tied to the share.
+    freedom: float = math.inf
 
     @classmethod
     def mean(cls, values: Array, groups: "Groups | None" = None) -> "Statistic":
@@ -57,6 +60,7 @@ class Statistic:
                 spread = share * (1 - share) * width**2
                 counted = count if self.trials is None else self.trials
                 trials = np.where((variance > 1e-24) & (spread > 1e-12), spread / variance, counted)
+                trials = trials * (_Z / student(self.freedom)) ** 2
                 low, high = (scale.low + width * end for end in _wilson(share, trials))
                 return np.clip(low - self.inflation, scale.low, value), np.clip(high, value, scale.high)
             bound = scale.low if math.isfinite(scale.low) else scale.high
@@ -98,10 +102,14 @@ class Groups:
 def linearised(value: float, influences: Array, groups: Groups) -> Statistic:
     """For a score that is no function of sums, from its derivative by the weight of each document."""
     sums = groups.sums(influences - influences.mean() if len(influences) else influences, None)
+    # Satterthwaite's rule: a variance that a few documents decide is itself unsure.
+    squares = sums[:, 0] ** 2
+    unevenness = squares.var() * groups.count
     return Statistic(
         np.column_stack([sums[:, 0] * len(influences) + value * sums[:, 1], sums[:, 1]]),
         lambda totals: totals[..., 0] / totals[..., 1],
         len(influences),
+        freedom=max(2 * squares.sum() ** 2 / unevenness, _LEAST_FREEDOM) if unevenness > 1e-40 else math.inf,
     )
 
 
@@ -116,8 +124,8 @@ def _wilson(share: Doubles, trials: Doubles) -> tuple[Doubles, Doubles]:
     return (middle - reach) / (1 + pull), (middle + reach) / (1 + pull)
 
 
-def student(freedom: int) -> float:
+def student(freedom: float) -> float:
     """The 97.5% point of Student's t, by its series in 1/freedom."""
     if freedom < 3:
-        return (math.nan, 12.706, 4.303)[max(freedom, 0)]
+        return (math.nan, 12.706, 4.303)[max(int(freedom), 0)]
     return _Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.5895 / freedom**4

@@ -20,7 +20,9 @@ class FeatureType:
     reads_file: bool = False
 
 
+AUTO = "auto"
 TYPES = {
+    AUTO: FeatureType("", AUTO, "Those that suit the training texts; the default"),
     "words": FeatureType("words:Words", "words:1-2", "Word n-grams"),
     "chars": FeatureType("chars:Chars", "chars:2-5", "Character n-grams"),
     "lead": FeatureType("words:Lead", "lead:20", "The first words of a document, as features of their own"),
@@ -42,7 +44,7 @@ TYPES = {
 def parse_type(spec: str) -> tuple[str, str | None]:
     """A type's name, and what follows its colon."""
     name, colon, argument = spec.partition(":")
-    if name not in TYPES:
+    if name not in TYPES or (name == AUTO and colon):
         raise unknown("feature type", name, (entry.example for entry in TYPES.values()))
     return name, argument if colon else None
 

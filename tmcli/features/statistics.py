@@ -36,8 +36,6 @@ def class_concentration(table: Csr) -> Floats:
 def chi_squared(table: Csr, truth: Truth, frequencies: Doubles) -> Doubles:
     """Of the table of a term's presence against the class; with several labels a document, summed over labels."""
     sizes, documents = truth.class_sizes()[owners(table.indptr)], len(truth)
-    if truth.task.is_single_label:  # Unlabelled documents are in no cell of the table.
-        frequencies, documents = table.column_sums().astype(np.float64), len(truth.ids)
     expected = frequencies[table.indices] * sizes / documents
     # Classes without the term add their expected count.
     met = np.bincount(table.indices, (table.data - expected) ** 2 / expected - expected, table.width)

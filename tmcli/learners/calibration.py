@@ -11,6 +11,8 @@ from tmcli.truth import Task, Truth
 _MOST_STEPS = 30
 # The precision of the prior that a class needs no offset of its own.
 _OFFSET_PRIOR = 4.0
+# The same for the prior that the slope is equal at both ends.
+_TAPER_PRIOR = 10.0
 # A label's own F1 counts against the pooled one as its held-out documents do against this many.
 _THRESHOLD_PRIOR = 3.0
 _LIKELIEST_LABELS = 20
@@ -25,30 +27,40 @@ def calibrate(scores: Floats, held: Truth, training: Truth, shift: bool) -> Deci
 
 
 def _temperature(scores: Floats, held: Truth, shift: bool) -> Decision:
-    """One slope for all classes, by Newton's method on the log loss; with `shift`, an offset for each too."""
+    """One slope for all classes, by Newton's method on the log loss; with `shift`, an offset for each too.
+
+    The slope varies with a document's best score: a lead counts for less where all scores are spread widely.
+    """
     count, classes = scores.shape
-    scores = scores - scores.mean(axis=1, keepdims=True)
+    best, scores = scores.max(axis=1), scores - scores.mean(axis=1, keepdims=True)
+    ends = np.quantile(best, [0.02, 0.98]).astype(np.float64)
+    is_tapered = classes > 2 and ends[1] - ends[0] > 1e-4
+    upper = np.interp(best, ends, [0, 1]) if is_tapered else np.full(count, 0.5)
+    shares = np.column_stack([1 - upper, upper])
     # As in Platt's method, a little doubt about each label keeps the slope finite when none is missed.
-    doubt = 1 / (count + 2)
-    wanted = (1 - doubt) * scores[np.arange(count), held.ids].sum(dtype=np.float64)
+    wanted = (1 - 1 / (count + 2)) * scores[np.arange(count), held.ids]
     sizes, offsets = held.class_sizes(), np.zeros(classes)
-    slope = unit = 1 / max(float(scores.max(axis=1).mean()), 1e-6)
+    unit = 1 / max(float(scores.max(axis=1).mean()), 1e-6)
+    slopes = np.full(2, 2 * unit)
     for _ in range(_MOST_STEPS):
-        probabilities = softmax(np.float32(slope) * scores + offsets.astype(np.float32))
+        probabilities = softmax((shares @ slopes).astype(np.float32)[:, None] * scores + offsets.astype(np.float32))
         weighed = probabilities * scores
         means = weighed.sum(axis=1)
-        curvature = float(np.vdot(weighed, scores) - means @ means) + 1e-9
-        step = float(np.clip((wanted - means.sum(dtype=np.float64)) / curvature, -slope / 2, 2 * slope))
-        slope, moved = max(slope + step, 1e-3 * unit), 0.0
+        variances = np.maximum(np.einsum("ij,ij->i", weighed, scores) - means**2, 0) + 1e-9 / unit**2
+        tie = _TAPER_PRIOR / slopes.mean() ** 2 * np.array([[1, -1], [-1, 1]])
+        step = np.linalg.solve((shares.T * variances) @ shares + tie, shares.T @ (wanted - means) - tie @ slopes)
+        step = np.clip(step, -slopes / 2, 2 * slopes)
+        slopes, moved = np.maximum(slopes + step, 1e-3 * unit), 0.0
         if shift:
             expected = probabilities.sum(axis=0)
             spread = expected - np.square(probabilities).sum(axis=0)
             # All offsets move at once and against each other, so each goes half the way.
             steps = 0.5 * (sizes - expected - _OFFSET_PRIOR * offsets) / (spread + _OFFSET_PRIOR)
             offsets, moved = offsets + steps, float(np.abs(steps).max())
-        if abs(step) < 0.01 * slope and moved < 0.01:
+        if (np.abs(step) < 0.02 * slopes).all() and moved < 0.02:
             break
-    return Decision(held.task, np.full(classes, slope), offsets)
+    taper = np.array([ends, slopes / slopes.mean()]) if is_tapered else None
+    return Decision(held.task, np.full(classes, slopes.mean()), offsets, taper=taper)
 
 
 def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:

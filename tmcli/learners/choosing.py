@@ -1,6 +1,96 @@
-from tmcli.learners.fitting import Plan
+"""The `auto` learner: from settings that suit the task, it steps to neighbouring ones while held-out scores rise."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import sqrt
+
+from tmcli.lanes import LANES
+from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
 from tmcli.learners.trials import Material, Trial, Trials
+from tmcli.parameters import Settings
+from tmcli.truth import Task
+
+# Trials are counted and not timed, so that a busy machine gives the same model. Work is in matrix entries.
+_WORK = 80_000_000
+_FEWEST_TRIALS, _MOST_TRIALS = 6, 30
+_AT_ONCE = 2
+# Divided by the root of the number of held-out documents: a smaller gain is taken for chance.
+_LEAST_GAIN = 0.03
+_FEW_DOCUMENTS = 2000
+
+# From trusting common terms to trusting those that are rare, or that mark one class: idf, emphasis and contrast.
+_SHARPNESS = [(0.0, 0.15, 0.0), (0.5, 0.25, 0.0), (1.0, 0.35, 0.0), (1.0, 0.4, 0.5), (1.0, 0.6, 0.5)]
+_COSTS = [0.02, 0.06, 0.2, 0.6, 2.0, 6.0, 20.0]
+_BLOCK_WEIGHTS = [0.1, 0.3, 0.6, 1.0, 1.7, 3.0]
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """Settings in a row, of which neighbours are alike."""
+
+    steps: list[Settings]
+    start: int
+    # The directions, the more promising first.
+    moves: tuple[int, ...] = (-1, 1)
 
 
 def search(trials: Trials, given: Plan, material: Material) -> list[Trial]:
-    return trials.run([given])
+    """Every trial, the chosen one first. Whatever `given` or featurize has set stays as it is."""
+    axes = list(_axes(given, material))
+    best = tuple(axis.start for axis in axes)
+
+    def plan_at(point: tuple[int, ...]) -> Plan:
+        chosen = {key: value for axis, step in zip(axes, point, strict=True) for key, value in axis.steps[step].items()}
+        return Plan(given.learner, {**chosen, **given.settings})
+
+    def every_move() -> deque[tuple[int, int]]:
+        return deque((n, axis.moves[turn]) for turn in (0, 1) for n, axis in enumerate(axes) if turn < len(axis.moves))
+
+    tried: dict[tuple[int, ...], Trial] = {}
+    moves, budget = every_move(), _budget(trials, material) if len(trials) else 1
+    while len(tried) < budget:
+        batch: dict[tuple[int, ...], tuple[int, int] | None] = {} if tried else {best: None}
+        while moves and len(batch) < min(_AT_ONCE, budget - len(tried)):
+            axis, by = move = moves.popleft()
+            point = (*best[:axis], best[axis] + by, *best[axis + 1 :])
+            if 0 <= point[axis] < len(axes[axis].steps) and point not in tried:
+                batch[point] = move
+        if not batch:
+            break
+        tried.update(zip(batch, trials.run([*map(plan_at, batch)]), strict=True))
+        bar = tried[best].merit + _LEAST_GAIN / sqrt(max(len(trials), 1))
+        if gains := sorted((point for point in batch if tried[point].merit > bar), key=lambda point: tried[point].merit):
+            # What has just helped is tried again soon; what has not gets another turn at the end.
+            best, helpful = gains[-1], [found for point in gains if (found := batch[point])]
+            moves = deque(dict.fromkeys([*helpful, *moves, *every_move()]))
+    return [tried[best], *sorted((t for point, t in tried.items() if point != best), key=lambda t: -t.merit)]
+
+
+def _budget(trials: Trials, material: Material) -> int:
+    classes = len(material.truth.classes)
+    cost = trials.work * (2 if classes <= 2 else 1 + 1.5 * -(-classes // LANES))
+    return max(_FEWEST_TRIALS, min(_MOST_TRIALS, int(_WORK / max(cost, 1)) // _AT_ONCE * _AT_ONCE))
+
+
+def _axes(given: Plan, material: Material) -> Iterator[_Axis]:
+    task, layout, fixed = material.truth.task, material.layout, {*given.settings, *material.fixed}
+    is_small, has_lead = len(material.train) < _FEW_DOCUMENTS, any(spec.startswith("lead") for spec in layout.specs)
+    # Long texts about many subjects are told apart by rare words; short ones, and opinions, by common ones too.
+    sharpness = 3 if is_small or (has_lead and task is Task.MULTI_LABEL) else 2 if has_lead or task is Task.REGRESSION else 1
+    weighs_terms = "weighting" not in fixed and layout.holds_counts.any()
+    if weighs_terms:
+        keys = ("idf", "emphasis") if task is Task.REGRESSION else ("idf", "emphasis", "contrast")
+        steps = [{key: value for key, value in zip(keys, step, strict=False) if value or key == "idf"} for step in _SHARPNESS]
+        yield _Axis(steps, sharpness, (1, -1))
+    if "c" not in fixed:
+        start = _COSTS.index(2.0 if sharpness > 1 or task is Task.MULTI_CLASS else 0.6)
+        yield _Axis([{"c": cost} for cost in _COSTS], start)
+    for spec in layout.specs[1:]:
+        if (key := BLOCK_WEIGHT_PREFIX + spec) not in fixed:
+            start = _BLOCK_WEIGHTS.index(0.3 if spec.startswith("lead") else 1.0)
+            yield _Axis([{key: w} if w != 1 else {} for w in _BLOCK_WEIGHTS], start, (1, -1))
+    if weighs_terms and "scaling" not in fixed:
+        yield _Axis([{}, {"weighting": "binary", "scaling": "l2"}], 0, (1,))
+    if task.is_single_label and not fixed & {"calibration", "class_weight"}:
+        yield _Axis([{"calibration": "shift"}], 0, ())

@@ -20,6 +20,8 @@ class Decision:
     # With several labels: the probability from which each is given, and whether the likeliest always is.
     thresholds: Doubles | None = None
     at_least_one: bool = False
+    # With exclusive classes: two best scores, and the factors on the slopes there. Between them it is interpolated.
+    taper: Doubles | None = None
 
     @classmethod
     def plain(cls, task: Task, classes: int) -> "Decision":
@@ -28,6 +30,8 @@ class Decision:
         return cls(task, np.ones(classes), np.zeros(classes), 0.0, thresholds)
 
     def logits(self, scores: Floats) -> Floats:
+        if self.taper is not None:
+            scores = scores * np.interp(scores.max(axis=1, keepdims=True), *self.taper).astype(np.float32)
         logits = scores * self.slopes.astype(np.float32) + self.offsets.astype(np.float32)
         return logits + np.float32(self.rivalry) * deficits(scores) if self.rivalry else logits
 
@@ -49,6 +53,8 @@ class Decision:
     def from_state(cls, state: dict[str, Any]) -> "Decision":
         decision = cls(**{**state, "task": Task(state["task"]), "rivalry": float(state["rivalry"])})
         arrays = [decision.offsets, *([] if decision.thresholds is None else [decision.thresholds])]
+        if decision.taper is not None and decision.taper.shape != (2, 2):
+            raise ValueError("its calibration is not whole")
         if {array.shape for array in arrays} != {(len(decision.slopes),)} or decision.slopes.ndim != 1:
             raise ValueError("its calibration does not fit its classes")
         return decision

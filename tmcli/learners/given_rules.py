@@ -40,7 +40,7 @@ def train_given(material: Material, path: str) -> Trained:
 
     supports = np.split(shape.supports, np.cumsum([len(rule.clauses) for rule in rules]))
     if idle := [str(r.line) for r, decided in zip(rules, supports, strict=False) if r.clauses and not decided.any()]:
-        feedback.note(f"no training document is decided by the rule on line {listed(idle)}")
+        feedback.note(f"no training document is decided by the rule on line {', '.join(idle[:20])}")
     layout, one = material.layout, np.ones(1)
     recipe = Recipe(layout.starts, layout.holds_counts, BINARY, AS_IS, np.ones(block.width, np.float32), one, one)
     decision = Decision.plain(truth.task, len(truth.classes))

@@ -10,6 +10,7 @@ from tmcli.arrays import Floats, Longs
 from tmcli.errors import InputError, unknown
 from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import Fitted, Plan
+from tmcli.learners.registry import OUTLIER
 from tmcli.learners.shapes.linear import Linear
 from tmcli.learners.training import Trained
 from tmcli.learners.trials import Material
@@ -17,7 +18,7 @@ from tmcli.parallel import Workers
 from tmcli.phrasing import counted
 from tmcli.truth import Task, Truth
 
-ORDINARY, OUTLIER = "normal", "outlier"
+ORDINARY = "normal"
 _ENOUGH_HELD = 1500
 # The log-odds that one standard deviation of held-out scores is worth.
 _SHARPNESS = 3.0

@@ -9,6 +9,8 @@ from tmcli.parameters import Parameter, Settings
 
 AUTO = "auto"
 ONE_CLASS, RULES = "one-class", "rules"
+# What a one-class model calls all that it did not learn.
+OUTLIER = "outlier"
 SINGLE_LABEL = ("binary", "multi-class")
 CLASSES = (*SINGLE_LABEL, "multi-label")
 NUMBERS = ("regression",)
@@ -37,7 +39,7 @@ COST = Parameter(
 CLASS_WEIGHT = Parameter(
     str, "none", "How far rare classes count for more", ("none", "mild", "balanced"), grid=("none", "mild", "balanced")
 )
-_TOLERANCE = Parameter(float, 0.005, "How near the optimum to stop, as a share of the objective", least=1e-7, most=1)
+_TOLERANCE = Parameter(float, 0.02, "How near the optimum to stop, as a share of the objective", least=1e-7, most=1)
 _CONTRAST = Parameter(
     float, 0.0, "For each class, the power of relevance frequency that scales terms", most=3, grid=(0.0, 0.5, 1.0)
 )

@@ -9,6 +9,7 @@ import numpy as np
 from tmcli.arrays import Array, Floats, Longs
 from tmcli.errors import InputError
 from tmcli.features.fitting import Layout
+from tmcli.lanes import LANES
 from tmcli.learners.calibration import calibrate, merit
 from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import Plan, Sample
@@ -109,8 +110,9 @@ class Trials:
         """A plan that leaves no feature in some fold gets the lowest merit."""
         workers = workers or self._workers
         tasks = [(plan, fold) for plan in plans for fold in range(len(self._samples))]
-        # Classes share the cores more evenly than trials do, and hold only one matrix at a time.
-        outer, inner = (SERIAL, workers) if len(self._seen) > 4 and self.work > 500_000 else (workers, SERIAL)
+        # Many classes keep the cores busy too, and hold only one matrix at a time.
+        by_class = len(tasks) == 1 or (len(self._seen) > LANES and self.work > 3_000_000)
+        outer, inner = (SERIAL, workers) if by_class else (workers, SERIAL)
         scores = outer.map(lambda task: self._scores(*task, inner), tasks, "Trying on held-out documents")
         trials = [self._judged(plan, [next(scores) for _ in self._samples]) for plan in plans]
         next(scores, None)

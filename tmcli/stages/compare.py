@@ -22,7 +22,15 @@ from tmcli.stages.judging.contenders import Contender
 from tmcli.stages.judging.looks import record_looks
 from tmcli.stages.judging.mistakes import Lookup, changed, flips
 from tmcli.stages.pipeline import Pipeline
-from tmcli.stages.scoring import fresh_counts, labelled_rows, part_hash, score_rows, stored_counts
+from tmcli.stages.scoring import (
+    flags_outliers,
+    fresh_counts,
+    labelled_rows,
+    part_hash,
+    score_rows,
+    stored_counts,
+    truth_for,
+)
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.features import Features
 from tmcli.stages.stored.split import Split
@@ -69,6 +77,8 @@ def compare(pipeline: Pipeline, request: Request) -> Comparison:
     if len(kinds) > 1:
         tasks = ", and ".join(f"{own.name} is {own.model.task}" for own in kinds.values())
         raise InputError(f"these models cannot be compared: {tasks}")
+    if len({tuple(own.model.classes) if flags_outliers(own.model) else () for own in contenders}) > 1:
+        raise InputError("a model that flags outliers can be compared only with others that learned the same classes")
     ground = (_on_files if request.paths else _on_part)(pipeline, contenders, request)
     scored = dict(zip(request.names, ground.scored, strict=True))
     first, positive = ground.scored[0], positive_class(ground.training)
@@ -154,7 +164,9 @@ def _on_part(pipeline: Pipeline, contenders: list[Contender], request: Request) 
     if request.part == "test":
         facts["models_scored"] = record_looks(pipeline.project, part_hash(corpus, part), [c.hash for c in contenders])
     training = truth.take(labelled_rows(corpus, split, "train")[0])
-    return _Ground(scored, lookup, training, {**facts, "unlabelled": unlabelled})
+    return _Ground(
+        scored, lookup, truth_for(contenders[0].model, training, classes), {**facts, "unlabelled": unlabelled}
+    )
 
 
 def _reference(pipeline: Pipeline, contenders: list[Contender], given: Sequence[Ref]) -> dict[str, Artifact]:

@@ -1,7 +1,7 @@
 """Scores a model on documents that it was not fitted on: a part of the split, folds of train, or labelled files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from tmcli.arrays import Array, Longs
 from tmcli.evaluation.metrics import score, values
 from tmcli.evaluation.names import headline
-from tmcli.evaluation.scored import Scored, is_among, numbers_among
+from tmcli.evaluation.scored import Scored, is_among, numbers_among, with_classes
 from tmcli.model import Model
 from tmcli.parallel import Workers
 from tmcli.phrasing import counted, listed
@@ -18,7 +18,7 @@ from tmcli.readers.options import ReadOptions
 from tmcli.stages import sources
 from tmcli.stages.job import Job
 from tmcli.stages.options import EvaluateOptions
-from tmcli.stages.scoring import labelled_rows, part_hash, score_rows, stored_counts
+from tmcli.stages.scoring import labelled_rows, part_hash, score_rows, stored_counts, truth_for
 from tmcli.stages.stored.corpus import Corpus, field_file
 from tmcli.stages.stored.evaluation import write_evaluation
 from tmcli.stages.stored.features import Features
@@ -63,9 +63,10 @@ def judge_files(
     """Without `training`, as for an exported model, the baseline learns from the files themselves."""
     from tmcli.stages.judging.files import score_files
 
-    found = score_files([model], (model if training is None else training).classes, paths, reading, workers, by)
+    classes = with_classes([] if training is None else training.classes, model.classes)
+    found = score_files([model], classes, paths, reading, workers, by)
     (scored,) = found.scored
-    training = scored.truth if training is None else replace(training, classes=scored.classes)
+    training = scored.truth if training is None else training
     facts = {"on": "files", "unlabelled": found.unlabelled, "rejected": found.rejected}
     return Judged(scored, _summary(facts, scored, training, model, found.columns, model.seen), found.mistakes)
 
@@ -106,6 +107,7 @@ def _judge_corpus(
 def _summary(
     facts: Json, scored: Scored, training: Truth, model: Model, columns: Mapping[str, Sequence[Any]], seen: Array
 ) -> Json:
+    training = truth_for(model, training, scored.classes)
     is_seen, warnings = is_among(scored.fingerprints, seen), []
     counts = {"documents": len(scored), "no_evidence": int((~scored.has_evidence).sum())}
     summary = {"on": facts["on"], "task": scored.task.value, **counts, **facts, **score(scored, training)}

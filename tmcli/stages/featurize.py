@@ -9,7 +9,7 @@ import numpy as np
 from tmcli.arrays import Array
 from tmcli.errors import InputError, unknown
 from tmcli.features.blocks import Shard, TrainingText
-from tmcli.features.defaults import default_min_df, default_types
+from tmcli.features.defaults import Profile
 from tmcli.features.fitting import NoFeatureError, RecipeFitter
 from tmcli.features.registry import parse_type
 from tmcli.features.vocabulary import Vocabulary
@@ -33,7 +33,8 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
     rows = Split(job.inputs["split"]).rows(TRAIN)
     if not len(rows):
         raise InputError(f"{job.inputs['split'].ref} has no training documents; `tmcli show split` lists its parts")
-    min_df = options.min_df or default_min_df(len(rows))
+    profile = Profile(len(rows), int(tokens.all_lengths[rows].sum()), corpus.truth.task)
+    min_df = options.min_df or profile.min_df
     flags = {name: getattr(options, name) for name in ("weighting", "scaling", "max_df", "max_features", "select")}
     fixed = {"min_df": min_df, **{name: value for name, value in flags.items() if value is not None}}
     weighting = Weighting(**fixed)
@@ -45,7 +46,7 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
 
     loaders = [partial(training_shard, *place) for place in corpus.locate(rows)]
     training = TrainingText(tokens.wording, loaders, min_df, job.workers, options.seed, job.files)
-    vocabulary = Vocabulary.fit(options.type or default_types(), training)
+    vocabulary = Vocabulary.fit(profile.types(options.type), training)
     if not vocabulary.width:
         raise _nothing_left(training, vocabulary, len(rows))
     blocks = vocabulary.blocks

@@ -7,7 +7,8 @@ import numpy as np
 
 from tmcli.arrays import Array, Longs
 from tmcli.errors import InputError
-from tmcli.evaluation.scored import Scored
+from tmcli.evaluation.scored import Scored, numbers_among, with_classes
+from tmcli.learners.registry import ONE_CLASS, OUTLIER
 from tmcli.model import Model
 from tmcli.parallel import Workers
 from tmcli.parts import PARTS
@@ -64,7 +65,8 @@ def score_rows(
     model: Model, count: Counter, corpus: Corpus, rows: Longs, workers: Workers, classes: list[str] | None = None
 ) -> Scored:
     """Of labelled documents, whose numbers ascend. `classes` are the corpus's, then any that only models know."""
-    truth, fingerprints = replace(corpus.truth, classes=classes or corpus.truth.classes), corpus.arrays["fingerprints"]
+    truth = replace(corpus.truth, classes=classes or with_classes(corpus.truth.classes, model.classes))
+    fingerprints = corpus.arrays["fingerprints"]
 
     def score(place: tuple[int, Longs]) -> Iterator[Scored]:
         own = place[1] + corpus.starts[place[0]]
@@ -76,7 +78,21 @@ def score_rows(
     return Scored.gathered(piece for pieces in shards for piece in pieces)
 
 
+def flags_outliers(model: Model) -> bool:
+    """Whether its last class stands for every label that it did not learn."""
+    return model.plan.learner == ONE_CLASS and model.classes[-1] == OUTLIER
+
+
+def truth_for(model: Model, truth: Truth, classes: list[str]) -> Truth:
+    """What the model should have said. `classes` start with those of `truth`, and include the model's."""
+    if not flags_outliers(model):
+        return replace(truth, classes=classes)
+    own = numbers_among(model.classes, classes)
+    return replace(truth, classes=classes, ids=np.where(np.isin(truth.ids, own), truth.ids, own[-1]))
+
+
 def score_counts(model: Model, counts: Csr, truth: Truth, fingerprints: Array) -> Iterator[Scored]:
+    truth = truth_for(model, truth, truth.classes)
     step = max(_PROBABILITIES_AT_ONCE // max(len(truth.classes), 1), 1)
     if len(truth) <= step:
         yield Scored.of(model.from_counts(counts), truth, fingerprints)

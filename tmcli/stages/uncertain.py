@@ -10,8 +10,8 @@ from tmcli.model import Model
 from tmcli.parts import UNLABELLED
 from tmcli.predictions import Predictions
 from tmcli.project.refs import DEFAULT, Ref
-from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.judging.naming import names_file
+from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.predict import Table
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.split import Split

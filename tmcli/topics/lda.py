@@ -37,7 +37,7 @@ def variational(counts: Points, mixtures: Floats, terms: Floats, passes: int = _
         for _ in range(_STEPS_IN_A_PASS):
             odds = _odds(documents[rows], 1)
             _divide(block.indptr, block.indices, block.data, len(block), odds, term_odds, k, ratios.data)
-            documents[rows] = DOCUMENT_PRIOR + odds * ratios.dot(term_odds)
+            documents[rows] = DOCUMENT_PRIOR + odds * matrices.product(ratios, term_odds)
         return matrices.transposed_product(ratios, odds)
 
     with feedback.progress("Refining topics", passes) as advance:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from tmcli import feedback
 from tmcli.cli.commands.promote import PRODUCTION
 from tmcli.cli.common import Common, Seed, refs
-from tmcli.cli.gating import CiFlags
+from tmcli.cli.gating import CiFlags, classes_of
 from tmcli.cli.reading import ReadFlags
 from tmcli.cli.score_views import show_comparison, write_rows
 from tmcli.errors import InputError
@@ -126,7 +126,8 @@ def _check_margin(margin: float | None, metric: str) -> None:
 
 
 def _check_metric(corpus: Json, metric: str | None, margin: float | None) -> None:
-    _check_margin(margin, resolve(metric or headline(corpus["task"])[0], corpus["task"], list(corpus["labels"])))
+    metric = metric or headline(corpus["task"])[0]
+    _check_margin(margin, resolve(metric, corpus["task"], classes_of(corpus, metric)))
 
 
 def _are_runs(project: Project, names: list[str]) -> bool:

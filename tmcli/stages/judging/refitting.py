@@ -71,7 +71,8 @@ def learning_curve(job: Job, corpus: Corpus, split: Split) -> Json:
         is_held = (split.folds == _folds(corpus, split, "--curve")[0]) & truth.known
     pool = (split.parts == TRAIN) & truth.known & ~is_held
     draw = _draw(corpus, pool)
-    points, statistics = [], []
+    points: list[Json] = []
+    statistics = []
     for share in _SHARES:
         is_used = pool if share == 1 else draw(pool, share)
         used = np.flatnonzero(is_used)
@@ -86,7 +87,7 @@ def learning_curve(job: Job, corpus: Corpus, split: Split) -> Json:
         scores = {"train": values([metric], fitted)[metric], "validation": plain(statistic.value)}
         points.append({"documents": len(used), **scores, "interval": interval(metric, statistic)})
     last_step = leaderboard(metric, dict(zip(("half", "all"), statistics[-2:], strict=False)))[-1]
-    trivial = baseline(held, truth.take(used), None)[metric]
+    trivial = baseline(held, fitted.truth, None)[metric]
     reading = reading_of(metric, points[-1]["train"], points[-1]["validation"], trivial, last_step)
     return {"metric": metric, "on": on, "documents": len(held), "baseline": trivial, "points": points, **reading}
 

@@ -24,6 +24,7 @@ class StoredTokens:
         self.facts = artifact.read_json("tokens.json")
         self.analyzer = Analyzer.from_state(self.facts["analyzer"])
         self._arrays = read_arrays(artifact, "tokens.npz")
+        self.all_lengths = self._arrays["lengths"]
         self._document_starts = offsets_of(self._arrays["shard_documents"])
         self._form_starts = offsets_of(self._arrays["shard_forms"])
 
@@ -40,7 +41,7 @@ class StoredTokens:
         return Wording(self.analyzer, self.lexicon)
 
     def lengths(self, shard: int) -> Array:
-        return self._arrays["lengths"][self._document_starts[shard] : self._document_starts[shard + 1]]
+        return self.all_lengths[self._document_starts[shard] : self._document_starts[shard + 1]]
 
     def forms(self, shard: int) -> Ints:
         return self._arrays["forms"][self._form_starts[shard] : self._form_starts[shard + 1]]

@@ -1,0 +1,50 @@
+"""One-class learning and self-training."""
+
+import csv
+import random
+
+import pytest
+
+from tmcli import load_model
+
+MODEL = "tmproject/model/default/1/model.pkl"
+
+
+def texts(prefix, count, seed):
+    generator = random.Random(seed)
+    return [" ".join(f"{prefix}{generator.randrange(30)}" for _ in range(10)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("header", [("text", "label"), ("text",)])
+def test_one_class_flags_strange_documents_and_few_ordinary_ones(tmcli, table, header):
+    tmcli("ingest", table([(text, "normal")[: len(header)] for text in texts("a", 300, 0)], header))
+    assert "label" in tmcli("train", status=2).err
+    tmcli("train", "--learner", "one-class", "--set", "outliers=0.1")
+    model = load_model(MODEL)
+    assert 0.02 < sum(answer["label"] == "outlier" for answer in model.predict(texts("a", 400, 1))) / 400 < 0.2
+    assert {answer["label"] for answer in model.predict([f"a1 {text}" for text in texts("b", 20, 2)])} == {"outlier"}
+
+
+def test_one_class_of_two_is_scored_against_the_other(tmcli, table):
+    data = table([*((text, "ham") for text in texts("a", 200, 0)), *((text, "spam") for text in texts("b", 200, 1))])
+    assert (
+        tmcli("run", data, "--learner", "one-class", "--set", "class=ham", "--json").json["metrics"]["accuracy"] > 0.9
+    )
+
+
+def test_self_training_learns_from_unlabelled_documents(tmcli, table, sample):
+    with sample.open(encoding="utf-8") as file:
+        rows = [(row["text"], row["label"] if n % 2 else "") for n, row in enumerate(csv.DictReader(file))]
+    tmcli("ingest", table(rows))
+    summary = tmcli("train", "--learner", "svm", "--self-train", "--json").json
+    plain = tmcli("train", "--learner", "svm", "--name", "plain", "--json").json
+    assert summary["unlabelled"] == 210
+    assert summary["held_out"]["without_self_training"] == plain["held_out"]["accuracy"]
+    assert summary["held_out"]["accuracy"] > plain["held_out"]["accuracy"] - 0.1
+    taught, untaught = load_model(MODEL), load_model(MODEL.replace("default", "plain"))
+    assert len(taught.seen) == len(untaught.seen) + 210
+    assert taught.predict([rows[0][0]])[0]["probability"] != untaught.predict([rows[0][0]])[0]["probability"]
+
+
+def test_self_training_with_nothing_unlabelled_is_refused(tmcli, sample):
+    assert "no label" in tmcli("run", sample, "--self-train", status=2).err
