@@ -54,9 +54,7 @@ class Vocabulary:
 
         analyzer = self.analyzer
         tokens, lexicon = analyzer.tokenize(texts)
-        return self.extractor(Wording(analyzer, lexicon))(
-            Shard(tokens, lambda: list(analyzer.stripped(texts)), column)
-        )
+        return self.extractor(Wording(analyzer, lexicon))(Shard(tokens, lambda: list(analyzer.stripped(texts)), column))
 
     def has_evidence(self, counts: Csr) -> Bools:
         """For each row, whether it has a feature that not just any text has; any will do where there is none such."""

@@ -60,7 +60,9 @@ def search(trials: Trials, given: Plan, material: Material) -> list[Trial]:
             break
         tried.update(zip(batch, trials.run([*map(plan_at, batch)]), strict=True))
         bar = tried[best].merit + _LEAST_GAIN / sqrt(max(len(trials), 1))
-        if gains := sorted((point for point in batch if tried[point].merit > bar), key=lambda point: tried[point].merit):
+        if gains := sorted(
+            (point for point in batch if tried[point].merit > bar), key=lambda point: tried[point].merit
+        ):
             # What has just helped is tried again soon; what has not gets another turn at the end.
             best, helpful = gains[-1], [found for point in gains if (found := batch[point])]
             moves = deque(dict.fromkeys([*helpful, *moves, *every_move()]))
@@ -77,11 +79,15 @@ def _axes(given: Plan, material: Material) -> Iterator[_Axis]:
     task, layout, fixed = material.truth.task, material.layout, {*given.settings, *material.fixed}
     is_small, has_lead = len(material.train) < _FEW_DOCUMENTS, any(spec.startswith("lead") for spec in layout.specs)
     # Long texts about many subjects are told apart by rare words; short ones, and opinions, by common ones too.
-    sharpness = 3 if is_small or (has_lead and task is Task.MULTI_LABEL) else 2 if has_lead or task is Task.REGRESSION else 1
+    sharpness = (
+        3 if is_small or (has_lead and task is Task.MULTI_LABEL) else 2 if has_lead or task is Task.REGRESSION else 1
+    )
     weighs_terms = "weighting" not in fixed and layout.holds_counts.any()
     if weighs_terms:
         keys = ("idf", "emphasis") if task is Task.REGRESSION else ("idf", "emphasis", "contrast")
-        steps = [{key: value for key, value in zip(keys, step, strict=False) if value or key == "idf"} for step in _SHARPNESS]
+        steps = [
+            {key: value for key, value in zip(keys, step, strict=False) if value or key == "idf"} for step in _SHARPNESS
+        ]
         yield _Axis(steps, sharpness, (1, -1))
     if "c" not in fixed:
         start = _COSTS.index(2.0 if sharpness > 1 or task is Task.MULTI_CLASS else 0.6)

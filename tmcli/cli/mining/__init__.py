@@ -1,0 +1,1 @@
+"""The subcommands of `tmcli mine`: each module that defines `command` is one."""

@@ -1,0 +1,1 @@
+"""Finds patterns in tokens: sets, phrases, keywords, copies, outliers, trends and links."""

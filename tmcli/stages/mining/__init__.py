@@ -1,0 +1,1 @@
+"""Loads what each subcommand of `tmcli mine` needs from the project, and returns its rows."""
