@@ -4,6 +4,7 @@ import csv
 import random
 
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from tmcli import load_model
 
@@ -30,6 +31,18 @@ def test_one_class_of_two_is_scored_against_the_other(tmcli, table):
     assert (
         tmcli("run", data, "--learner", "one-class", "--set", "class=ham", "--json").json["metrics"]["accuracy"] > 0.9
     )
+
+
+@pytest.mark.parametrize(("types", "least"), [("auto", 0.7), ("hashing", 0.75)])
+def test_one_class_ranks_real_messages_of_other_classes_as_stranger(tmcli, sample, types, least):
+    flags = "--learner", "one-class", "--set", "class=delivery", "--type", types
+    tmcli("run", sample, *flags)
+    model = load_model(MODEL)
+    with sample.open(encoding="utf-8") as file:
+        rows = {row["id"]: row for row in csv.DictReader(file)}
+    tested = [rows[row["id"]] for row in tmcli("export", "split", "--json").rows if row["part"] == "test"]
+    strangeness = model.from_counts(model.counts([row["text"] for row in tested])).outputs[:, -1]
+    assert roc_auc_score([row["label"] != "delivery" for row in tested], strangeness) > least
 
 
 def test_self_training_learns_from_unlabelled_documents(tmcli, table, sample):

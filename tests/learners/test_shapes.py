@@ -114,6 +114,11 @@ def test_rocchio_without_contrast_ranks_by_cosine_to_the_class_means():
     close(scores("rocchio", THREE, contrast=0), EVERY[150:] @ (means.T / np.linalg.norm(means, axis=1)))
 
 
+def test_one_class_scores_the_mean_cosine_of_the_nearest_documents():
+    distances, _ = neighbors.NearestNeighbors(n_neighbors=3, metric="cosine").fit(EVERY[:150]).kneighbors(EVERY[150:])
+    close(scores("one-class", THREE, k=3).max(axis=1), 1 - distances.mean(axis=1))
+
+
 def test_hard_voting_follows_the_majority():
     votes = sum(scores(name, TWO) > 0 for name in ("nb", "tree", "knn"))
     assert ((scores("voting", TWO, members="nb+tree+knn", vote="hard") > 0) == (votes >= 2)).all()
@@ -122,8 +127,10 @@ def test_hard_voting_follows_the_majority():
 def test_a_tree_reads_as_text():
     names = [f"term{number}" for number in range(20)]
     first, second = fit("tree", TWO, depth=1).describe(names, ["a", "b"])
-    assert first.startswith('if "term1" > ') and ": b " in first
-    assert second.startswith("else: a ")
+    nodes = tree.DecisionTreeClassifier(max_depth=1).fit(EVERY[:150], TWO).tree_
+    below, above = ("ab"[shares.argmax()] for shares in nodes.value[1:])
+    assert first.startswith(f'if "term{nodes.feature[0]}" > {nodes.threshold[0]:.3g}: {above} ')
+    assert second.startswith(f"else: {below} ")
 
 
 @pytest.mark.parametrize(

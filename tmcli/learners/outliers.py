@@ -8,10 +8,11 @@ import numpy as np
 from tmcli import feedback
 from tmcli.arrays import Floats, Longs
 from tmcli.errors import InputError, unknown
+from tmcli.features.registry import parse_type
 from tmcli.learners.decision import Decision
-from tmcli.learners.fitting import Fitted, Plan
+from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan
 from tmcli.learners.registry import OUTLIER
-from tmcli.learners.shapes.linear import Linear
+from tmcli.learners.shapes.exemplars import Resemblance
 from tmcli.learners.training import Trained
 from tmcli.learners.trials import Material
 from tmcli.parallel import Workers
@@ -28,6 +29,14 @@ def train_one_class(material: Material, plan: Plan, workers: Workers) -> tuple[T
     """The model, and the number of documents that it learned from."""
     settings = plan.completed()
     material, other = _ordinary(material, settings["class"])
+    kinds = {spec: parse_type(spec)[0] for spec in material.layout.specs}
+    if "words" in kinds.values():
+        # Of a strange text's few first words, only the commonest are known, and those alone match perfectly.
+        excerpts = {BLOCK_WEIGHT_PREFIX + spec: 0.0 for spec, kind in kinds.items() if kind in ("lead", "tail")}
+        plan = Plan(plan.learner, excerpts | plan.settings)
+    if set(kinds.values()) == {"hashing"}:
+        # Buckets that no ordinary document fills are kept, so that strange words lower every cosine.
+        material = replace(material, fixed={**material.fixed, "min_df": 0})
     rows = material.train
     if len(rows) < 2:
         raise InputError(f"the train part has {counted(len(rows), 'document')} to learn from, and needs at least two")
@@ -41,10 +50,9 @@ def train_one_class(material: Material, plan: Plan, workers: Workers) -> tuple[T
     threshold = max(float(np.quantile(scores, settings["outliers"], method="lower")), 1e-6)
 
     shape, classes = fitted.shape, [*sample.truth.classes, other]
-    assert isinstance(shape, Linear)
-    by_class = [*((shape.column(output), 0.0) for output in range(shape.outputs)), (np.zeros(shape.width), threshold)]
+    assert isinstance(shape, Resemblance)
     task = Task.BINARY if len(classes) == 2 else Task.MULTI_CLASS
-    fitted = replace(fitted, shape=Linear.of(by_class, shape.width, len(classes)), task=task)
+    fitted = replace(fitted, shape=replace(shape, threshold=threshold), task=task)
     slopes = np.full(len(classes), _SHARPNESS / (float(scores.std()) or 1))
     decision = Decision(task, slopes, np.zeros(len(classes)))
     return Trained(plan, fitted, decision, classes, [], len(held_out), False), len(rows)

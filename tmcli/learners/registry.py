@@ -51,6 +51,7 @@ SHARED = {
     "emphasis": Parameter(
         float, 0.0, "The power of (1 − class entropy) that scales a term", most=3, grid=(0.0, 0.25, 0.5)
     ),
+    "pairs": Parameter(float, 1.0, "The weight of a word pair beside a word", least=0.01, most=10, grid=(0.5, 1.0)),
     "scaling": Parameter(str, None, f"How vectors are scaled: {', '.join(SCALINGS)}"),
     "calibration": Parameter(
         str, "scale", "How scores become probabilities; shift also moves the boundaries", ("scale", "shift", "none")
@@ -277,14 +278,12 @@ LEARNERS = {
     ),
     ONE_CLASS: Learner(
         "one_class:one_class",
-        "One-class SVM; flags documents that are unlike those it learned",
+        "Flags documents that are unlike all those it learned",
         ("unlabelled", *SINGLE_LABEL),
         {
             "class": Parameter(str, None, "The one class to learn; by default each, from its own documents"),
             "outliers": Parameter(float, 0.05, "The share of ordinary documents that may be flagged", most=0.9),
-            "nu": Parameter(
-                float, 0.5, "The least share of documents that are support vectors", least=0.001, most=0.99
-            ),
+            "k": _count(5, "The number of nearest documents whose cosines are averaged", most=10_000),
         },
     ),
 }

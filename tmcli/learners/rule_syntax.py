@@ -99,7 +99,7 @@ def _rule(line: str) -> tuple[list[Clause], str]:
 
 def _either(tokens: list[str], wanted: bool, depth: int) -> list[Clause]:
     """Tokens are taken from the end. Under NOT, where `wanted` is false, AND and OR change places."""
-    alternatives = []
+    alternatives: list[list[Clause]] = []
     while not alternatives or _takes(tokens, "OR"):
         factors = [_factor(tokens, wanted, depth)]
         while _takes(tokens, "AND") or tokens[-1:] == ["NOT"]:

@@ -113,8 +113,13 @@ def answers(examples: Examples) -> Csr:
     truth = examples.truth
     if truth.task is Task.REGRESSION:
         return Csr.from_dense(truth.targets[:, None])
-    every = Csr.of(truth.offsets, truth.ids, np.ones(len(truth.ids)), len(truth.classes))
-    return every.keep_columns(np.array(examples.outputs))
+    return memberships(examples).keep_columns(np.array(examples.outputs))
+
+
+def memberships(examples: Examples) -> Csr:
+    """A row for each document: 1 for each class that it belongs to."""
+    truth = examples.truth
+    return Csr.of(truth.offsets, truth.ids, np.ones(len(truth.ids)), len(truth.classes))
 
 
 def exclusive_weights(examples: Examples, class_weight: str) -> Floats | None:

@@ -32,7 +32,7 @@ class _Phrases(Ngrams):
 @dataclass(frozen=True)
 class Lexicon(Fixed):
     categories: list[str]
-    phrases: _Phrases
+    listed: _Phrases
     prefixes: list[str]
     # A row for each phrase and then each prefix.
     weights: Csr
@@ -77,7 +77,7 @@ class Lexicon(Fixed):
         return self.categories
 
     def all_values(self, wording: Wording) -> Callable[[Shard], Csr]:
-        count_phrases, weights = self.phrases.extractor(wording), self.weights.to_scipy()
+        count_phrases, weights = self.listed.extractor(wording), self.weights.to_scipy()
         longest = _longest_prefixes(self.prefixes, wording.lexicon.words)[wording.lexicon.word_of_form]
         spelling = Sequences.of_optional(longest)
 
@@ -91,14 +91,14 @@ class Lexicon(Fixed):
         return extract
 
     def state(self) -> dict[str, Any]:
-        return {**super().state(), "phrases": self.phrases.state(), "weights": self.weights.state()}
+        return {**super().state(), "listed": self.listed.state(), "weights": self.weights.state()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        phrases, weights = _Phrases.from_state(state["phrases"]), Csr.from_state(state["weights"])
+        phrases, weights = _Phrases.from_state(state["listed"]), Csr.from_state(state["weights"])
         if (len(weights), weights.width) != (phrases.width + len(state["prefixes"]), len(state["categories"])):
             raise ValueError("its lexicon's weights do not fit its terms")
-        return super().from_state({**state, "phrases": phrases, "weights": weights})
+        return super().from_state({**state, "listed": phrases, "weights": weights})
 
 
 def _tables(entries: list[Entry], wording: Wording) -> tuple[_Table, _Table]:

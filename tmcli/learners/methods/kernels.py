@@ -70,7 +70,7 @@ def gram_matrix(kernel: Kernel, workers: Workers) -> Doubles:
     return gram
 
 
-def solved(model: SVC, gram: Doubles, wanted: Array | None, row_weights: Floats | None = None) -> tuple[Doubles, float]:
+def solved(model: SVC, gram: Doubles, wanted: Array, row_weights: Floats | None = None) -> tuple[Doubles, float]:
     """The weight of each document, and the bias."""
     model.set_params(kernel="precomputed", max_iter=_MOST_STEPS_A_DOCUMENT * len(gram))
     with config_context(assume_finite=True):

@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from tmcli.arrays import Floats
+from tmcli.arrays import Array, Floats
 from tmcli.clustering.matrices import squared_lengths, stretch, unit_rows
 from tmcli.clustering.neighbours import Neighbours
 from tmcli.learners.shapes.links import checked_link, linked
@@ -41,7 +41,13 @@ class Nearest(Shape):
         return self.answers.width
 
     def scores(self, vectors: Csr) -> Floats:
-        found, cosines = self._neighbours.nearest(unit_rows(vectors), self.count)
+        return self.verdicts(*self.neighbours(vectors))
+
+    def neighbours(self, vectors: Csr) -> tuple[Array, Floats]:
+        """For each vector, the nearest points and their cosines."""
+        return self._index.nearest(unit_rows(vectors), self.count)
+
+    def verdicts(self, found: Array, cosines: Floats) -> Floats:
         # Beside the nearest, so that a high power does not round every vote to nothing.
         closeness = cosines.clip(0) / np.maximum(cosines[:, :1], np.float32(1e-20))
         votes = np.where(cosines > 0, closeness ** np.float32(self.power), np.float32(0))
@@ -50,7 +56,7 @@ class Nearest(Shape):
         return linked(totals / (votes.sum(axis=1, keepdims=True) + _PRIOR_VOTE), self.link)
 
     @cached_property
-    def _neighbours(self) -> Neighbours:
+    def _index(self) -> Neighbours:
         return Neighbours(self.points)
 
     def state(self) -> dict[str, Any]:
@@ -63,6 +69,35 @@ class Nearest(Shape):
         if not 1 <= count <= len(points) == len(answers):
             raise ValueError("its neighbours do not fit their answers")
         return cls(points, answers, count, float(state["power"]), checked_link(state["link"]))
+
+
+@dataclass(frozen=True)
+class Resemblance(Shape):
+    """The class that the nearest points vote for scores their mean cosine. A last output is the score to beat."""
+
+    nearest: Nearest
+    threshold: float
+
+    @property
+    def width(self) -> int:
+        return self.nearest.width
+
+    @property
+    def outputs(self) -> int:
+        return self.nearest.outputs + 1
+
+    def scores(self, vectors: Csr) -> Floats:
+        found, cosines = self.nearest.neighbours(vectors)
+        votes = self.nearest.verdicts(found, cosines)
+        by_class = votes / votes.max(axis=1, keepdims=True) * cosines.clip(0).mean(axis=1, keepdims=True)
+        return np.column_stack([by_class, np.full(len(vectors), self.threshold)]).astype(np.float32)
+
+    def state(self) -> dict[str, Any]:
+        return {**self.nearest.state(), "threshold": self.threshold}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return cls(Nearest.from_state(state), float(state["threshold"]))
 
 
 @dataclass(frozen=True)

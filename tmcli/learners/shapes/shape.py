@@ -15,6 +15,7 @@ SHAPES = {
     "trees": "trees:Trees",
     "network": "network:Network",
     "nearest": "exemplars:Nearest",
+    "resemblance": "exemplars:Resemblance",
     "kernel": "exemplars:KernelMachine",
     "rules": "rules:Rules",
     "ensemble": "ensemble:Ensemble",

@@ -122,7 +122,7 @@ class Trees(Shape):
             raise ValueError("the parts of its trees do not fit together")
         inner = np.flatnonzero(features != LEAF)
         # Children that lie further on mean that every walk ends.
-        bounds = [(roots, 0, nodes), (features, LEAF, inputs), (upper[inner], inner + 2, nodes)]
+        bounds = ((roots, 0, nodes), (features, LEAF, inputs), (upper[inner] - inner, 2, nodes - inner))
         if not all(((low <= numbers) & (numbers < high)).all() for numbers, low, high in bounds):
             raise ValueError("its trees point outside themselves")
         return cls(roots, features, thresholds, upper, values, biases, checked_link(state["link"]), inputs)
