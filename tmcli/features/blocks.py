@@ -88,6 +88,10 @@ class Block(ABC):
     def names(self) -> list[str]:
         """A readable name for each column."""
 
+    def phrases(self) -> list[tuple[int, int, int]]:
+        """For each run of columns that are word n-grams: its start, its end and the n."""
+        return []
+
     @abstractmethod
     def extractor(self, wording: Wording) -> Callable[[Shard], Csr]:
         """A thread-safe function from documents in this wording to rows of `width` columns."""

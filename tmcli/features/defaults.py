@@ -31,9 +31,9 @@ class Profile:
     def types(self, asked: tuple[str, ...]) -> list[str]:
         """The types asked for, with `auto`, or nothing at all, standing for those that suit."""
         suited = ["words:1-2", *(["chars:1-5"] if self.is_scarce else [])]
-        # A title or an opening tells a long text's subject, but seldom its verdict.
-        if not self.is_short and self.task in (Task.MULTI_CLASS, Task.MULTI_LABEL):
-            suited.append("lead:20")
+        if not self.is_short:
+            # A long text opens with its subject, and closes with its verdict.
+            suited.append("lead:20" if self.task in (Task.MULTI_CLASS, Task.MULTI_LABEL) else "tail:15")
         return list(dict.fromkeys(spec for given in asked or [AUTO] for spec in (suited if given == AUTO else [given])))
 
     @property

@@ -1,5 +1,6 @@
 """Fits a recipe to some rows. The statistics are kept, so that trying another weighting costs little."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -30,6 +31,8 @@ class Layout:
     # Each block's first column, and the total width.
     starts: Longs
     holds_counts: Bools
+    # For each run of columns that are word n-grams: its start, its end and the n.
+    phrases: Sequence[tuple[int, int, int]] = ()
 
     def per_column(self, values: Doubles | Bools) -> Doubles:
         return np.repeat(values, np.diff(self.starts))
@@ -58,6 +61,8 @@ class RecipeFitter:
             scales *= self._idf(scheme.idf) ** np.float32(power)
         if weighting.emphasis:
             scales *= self._concentration ** np.float32(weighting.emphasis)
+        for start, end, words in layout.phrases if weighting.pairs != 1 else ():
+            scales[start:end] *= np.float32(weighting.pairs ** (words - 1))
         scales[~is_count] = 1
         scales[~self._selected(weighting, is_count, layout.per_column(weights) != 0)] = 0
 
@@ -82,12 +87,12 @@ class RecipeFitter:
 
     @cached_property
     def _concentration(self) -> Floats:
-        return statistics.class_concentration(self.class_frequencies)
+        return statistics.class_concentration(self.class_frequencies, self._counts.height)
 
     def _idf(self, formula: str) -> Floats:
         documents, frequencies = np.float32(self._counts.height), self.frequencies
         if formula == "bm25":
-            return np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5))  # type: ignore[no-any-return]
+            return np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5), dtype=np.float32)
         if formula == "plain":
             return 1 + np.log(documents / np.maximum(frequencies, 1))  # type: ignore[no-any-return]
         return 1 + np.log((1 + documents) / (1 + frequencies))

@@ -28,7 +28,7 @@ class Ngrams(Block):
 
     units: list[str]
     grams: list[Ints]
-    # Only this many of a document's first units count.
+    # Only this many of a document's first tokens count or, if it is negative, of its last.
     lead: int | None = None
 
     default_orders: ClassVar[tuple[int, int]]
@@ -144,8 +144,8 @@ def parse_orders(argument: str | None, default: tuple[int, int]) -> tuple[int, i
 
 
 def _units_of(shard: Shard, spelling: Sequences, lead: int | None) -> Sequences:
-    sequences = shard.tokens.spelled(spelling)
-    return sequences if lead is None else sequences.heads(lead)
+    tokens = shard.tokens
+    return (tokens if lead is None else replace(tokens, sequences=tokens.sequences.edges(lead))).spelled(spelling)
 
 
 def _layers(sequences: Sequences, tables: list[PairTable]) -> list[Ints]:

@@ -8,7 +8,8 @@ from tmcli.sparse import Csr, top_to_bottom
 from tmcli.truth import Truth
 
 # Documents' worth of even spread that every term starts with, so that a rare term does not look certain.
-_SMOOTHING = 1.0
+# It is one, or more where classes are large and a few documents say less.
+_CLASS_SIZE_FOR_EACH_PRIOR = 1000
 
 
 def class_frequencies(counts: Piles, truth: Truth) -> Csr:
@@ -20,11 +21,11 @@ def class_frequencies(counts: Piles, truth: Truth) -> Csr:
     return top_to_bottom(tables).sum_rows(rows, np.arange(0, len(rows) + 1, len(tables)))
 
 
-def class_concentration(table: Csr) -> Floats:
+def class_concentration(table: Csr, documents: int) -> Floats:
     """1 − H/ln K for each term's spread over K classes, made equal in size: 0 if even, near 1 if in one class."""
     classes = len(table)
     masses = np.diff(np.concatenate([[0], np.cumsum(table.data, dtype=np.float64)])[table.indptr]) + 1
-    prior = np.float32(_SMOOTHING / classes)
+    prior = np.float32(max(1, documents / classes / _CLASS_SIZE_FOR_EACH_PRIOR) / classes)
     shares = table.data * np.repeat((masses.mean() / masses).astype(np.float32), np.diff(table.indptr))
     totals = table.with_data(shares).column_sums() + classes * prior
     shares += prior

@@ -37,7 +37,10 @@ class Vocabulary:
 
     @property
     def layout(self) -> Layout:
-        return Layout(list(self.blocks), self.starts, np.array([block.holds_counts for block in self.blocks.values()]))
+        blocks, starts = self.blocks.values(), self.starts
+        placed = zip(blocks, starts.tolist(), strict=False)
+        phrases = [(at + start, at + end, n) for block, at in placed for start, end, n in block.phrases()]
+        return Layout(list(self.blocks), starts, np.array([block.holds_counts for block in blocks]), phrases)
 
     def extractor(self, wording: Wording) -> Callable[[Shard], Csr]:
         extractors = [block.extractor(wording) for block in self.blocks.values()]

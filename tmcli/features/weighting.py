@@ -38,6 +38,8 @@ class Weighting:
     idf: float | None = None
     # The power of (1 − a term's class entropy) that scales it.
     emphasis: float = 0.0
+    # What each word of an n-gram after the first multiplies its weight by.
+    pairs: float = 1.0
     scaling: str | None = None
     # By type; a block that is left out weighs 1.
     block_weights: dict[str, float] = field(default_factory=dict)

@@ -1,7 +1,5 @@
 """Fits a `Decision` to the scores of documents that the model did not see."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats, Longs
@@ -16,6 +14,8 @@ _TAPER_PRIOR = 10.0
 # A label's own F1 counts against the pooled one as its held-out documents do against this many.
 _THRESHOLD_PRIOR = 3.0
 _LIKELIEST_LABELS = 20
+# The precisions of the priors that a label's slope, as a share of the usual one, and its offset are as its rarity says.
+_SLOPE_PRIOR, _LABEL_OFFSET_PRIOR = 10.0, 1.5
 
 
 def calibrate(scores: Floats, held: Truth, training: Truth, shift: bool) -> Decision:
@@ -64,7 +64,7 @@ def _temperature(scores: Floats, held: Truth, shift: bool) -> Decision:
 
 
 def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:
-    """One logistic curve for all labels, so that rare ones borrow from the rest; then an offset and threshold each."""
+    """One logistic curve for all labels, so that rare ones borrow from the rest; then a curve and threshold each."""
     classes = scores.shape[1]
     rarity = np.log(training.class_sizes() / training.class_sizes().mean())
     # Labels far down a document's ranking are nearly all true negatives, and would only cost time.
@@ -72,22 +72,41 @@ def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:
     is_used = truth.copy()
     np.put_along_axis(is_used, np.argpartition(-scores, top - 1, axis=1)[:, :top], True, axis=1)
     labels, hits = np.nonzero(is_used)[1], truth[is_used].astype(np.float64)
-    inputs = np.column_stack([scores[is_used], deficits(scores)[is_used], rarity[labels], np.ones(len(labels))])
-    unit = np.array([*[1 / max(float(inputs[:, 0].std()), 1e-6)] * 2, 1, 1])
-    slope, rivalry, by_rarity, offset = shared = _logistic(inputs * unit, hits) * unit
+    # Most scores lie at one low level, which is the point that the curves turn about.
+    level, spread = float(np.median(scores[:1000])), max(float(scores[is_used].std()), 1e-6)
+    rises, behind = (scores[is_used] - level) / spread, deficits(scores)[is_used] / spread
+    inputs = np.column_stack([rises, rises * rarity[labels], behind, rarity[labels], np.ones(len(labels))])
+    slope, slope_by_rarity, rivalry, by_rarity, offset = _logistic(inputs, hits)
     if slope + min(rivalry, 0) <= 0:
         return Decision.plain(Task.MULTI_LABEL, classes)
 
-    logits, own = inputs @ shared, np.zeros(classes)
-    for _ in range(4):
-        expected = sigmoid(logits + own[labels])
-        gradient = np.bincount(labels, hits - expected, classes) - _OFFSET_PRIOR * own
-        own += gradient / (np.bincount(labels, expected * (1 - expected), classes) + _OFFSET_PRIOR)
+    least = 0.2 * slope - 0.8 * min(rivalry, 0)
+    shared = np.column_stack([np.maximum(slope + slope_by_rarity * rarity, least), offset + by_rarity * rarity])
+    slopes, offsets = _own_curves(shared, rises, rivalry * behind, hits, labels).T
+    slopes = np.maximum(slopes, least)
+    probabilities = sigmoid(slopes[labels] * rises + rivalry * behind + offsets[labels])
+    thresholds = _thresholds(probabilities, hits, labels, classes)
     always = bool((np.diff(training.offsets) > 0).mean() >= 0.98)
-    decision = Decision(
-        Task.MULTI_LABEL, np.full(classes, slope), offset + by_rarity * rarity + own, rivalry, None, always
-    )
-    return replace(decision, thresholds=_thresholds(sigmoid(logits + own[labels]), hits, labels, classes))
+    offsets = offsets - slopes * level / spread
+    return Decision(Task.MULTI_LABEL, slopes / spread, offsets, rivalry / spread, thresholds, always)
+
+
+def _own_curves(shared: Doubles, rises: Array, known: Array, hits: Doubles, labels: Longs) -> Doubles:
+    """A slope and an offset for each label, by Newton's method, held near the `shared` ones by a prior."""
+    curves, precisions = shared.copy(), np.array([_SLOPE_PRIOR / shared[:, 0].mean() ** 2, _LABEL_OFFSET_PRIOR])
+
+    def total(values: Array) -> Doubles:
+        return np.bincount(labels, values, len(shared)).astype(np.float64)
+
+    for _ in range(5):
+        expected = sigmoid(curves[labels, 0] * rises + known + curves[labels, 1])
+        errors, weights = hits - expected, expected * (1 - expected)
+        gradients = np.column_stack([total(errors * rises), total(errors)]) - precisions * (curves - shared)
+        mixed = total(weights * rises)
+        curvatures = np.stack([total(weights * rises**2), mixed, mixed, total(weights)], axis=1).reshape(-1, 2, 2)
+        steps = np.linalg.solve(curvatures + np.diag(precisions), gradients[:, :, None])[:, :, 0]
+        curves += steps / np.maximum(np.abs(steps).max(axis=1, keepdims=True), 1)
+    return curves
 
 
 def _logistic(inputs: Doubles, hits: Doubles) -> Doubles:

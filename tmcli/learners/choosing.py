@@ -17,12 +17,15 @@ _FEWEST_TRIALS, _MOST_TRIALS = 6, 30
 _AT_ONCE = 2
 # Divided by the root of the number of held-out documents: a smaller gain is taken for chance.
 _LEAST_GAIN = 0.03
-_FEW_DOCUMENTS = 2000
+_FEW_DOCUMENTS, _MANY_DOCUMENTS = 2000, 20_000
 
 # From trusting common terms to trusting those that are rare, or that mark one class: idf, emphasis and contrast.
-_SHARPNESS = [(0.0, 0.15, 0.0), (0.5, 0.25, 0.0), (1.0, 0.35, 0.0), (1.0, 0.4, 0.5), (1.0, 0.6, 0.5)]
+_SHARPNESS = [(0.0, 0.3, 0.0), (0.5, 0.3, 0.0), (1.0, 0.35, 0.0), (1.0, 0.4, 0.5), (1.0, 0.6, 0.5)]
 _COSTS = [0.02, 0.06, 0.2, 0.6, 2.0, 6.0, 20.0]
-_BLOCK_WEIGHTS = [0.1, 0.3, 0.6, 1.0, 1.7, 3.0]
+_PAIRS = [0.2, 0.5, 1.0, 1.4]
+_BLOCK_WEIGHTS = [0.1, 0.2, 0.3, 0.6, 1.0, 1.7, 3.0]
+_FIRST_WEIGHTS = {"lead": 0.3, "tail": 0.2}
+_PRESENCE = {"weighting": "binary", "scaling": "l2"}
 
 
 @dataclass(frozen=True)
@@ -76,27 +79,36 @@ def _budget(trials: Trials, material: Material) -> int:
 
 
 def _axes(given: Plan, material: Material) -> Iterator[_Axis]:
+    """Those that matter most come first."""
     task, layout, fixed = material.truth.task, material.layout, {*given.settings, *material.fixed}
-    is_small, has_lead = len(material.train) < _FEW_DOCUMENTS, any(spec.startswith("lead") for spec in layout.specs)
-    # Long texts about many subjects are told apart by rare words; short ones, and opinions, by common ones too.
-    sharpness = (
-        3 if is_small or (has_lead and task is Task.MULTI_LABEL) else 2 if has_lead or task is Task.REGRESSION else 1
-    )
+    kinds = [spec.partition(":")[0] for spec in layout.specs]
+    is_large, is_small = len(material.train) >= _MANY_DOCUMENTS, len(material.train) < _FEW_DOCUMENTS
+    # Long texts on many subjects are told apart by rare words; short ones, and opinions, by common words and pairs too.
+    by_subject, by_verdict = "lead" in kinds and "tail" not in kinds, "tail" in kinds
+    if is_small or (by_subject and task is Task.MULTI_LABEL):
+        sharpness = 3
+    else:
+        sharpness = 2 if by_subject or task is Task.REGRESSION else 1
     weighs_terms = "weighting" not in fixed and layout.holds_counts.any()
+
     if weighs_terms:
         keys = ("idf", "emphasis") if task is Task.REGRESSION else ("idf", "emphasis", "contrast")
-        steps = [
-            {key: value for key, value in zip(keys, step, strict=False) if value or key == "idf"} for step in _SHARPNESS
-        ]
+        steps = [{k: value for k, value in zip(keys, step, strict=False) if value or k == "idf"} for step in _SHARPNESS]
         yield _Axis(steps, sharpness, (1, -1))
     if "c" not in fixed:
-        start = _COSTS.index(2.0 if sharpness > 1 or task is Task.MULTI_CLASS else 0.6)
-        yield _Axis([{"c": cost} for cost in _COSTS], start)
-    for spec in layout.specs[1:]:
+        is_noisy = sharpness == 1 and task is not Task.MULTI_CLASS
+        cost = 2.0 if not is_noisy else 0.2 if is_large and not by_verdict else 0.6
+        yield _Axis([{"c": cost} for cost in _COSTS], _COSTS.index(cost))
+    for spec, kind in zip(layout.specs[1:], kinds[1:], strict=True):
         if (key := BLOCK_WEIGHT_PREFIX + spec) not in fixed:
-            start = _BLOCK_WEIGHTS.index(0.3 if spec.startswith("lead") else 1.0)
+            start = _BLOCK_WEIGHTS.index(_FIRST_WEIGHTS.get(kind, 1.0))
             yield _Axis([{key: w} if w != 1 else {} for w in _BLOCK_WEIGHTS], start, (1, -1))
     if weighs_terms and "scaling" not in fixed:
-        yield _Axis([{}, {"weighting": "binary", "scaling": "l2"}], 0, (1,))
+        yield _Axis([{}, _PRESENCE], int(sharpness < 3 and (is_large or by_subject or by_verdict)))
+    if "pairs" not in fixed and any(words > 1 for *_, words in layout.phrases):
+        start = _PAIRS.index(0.5 if by_subject else 1.4 if by_verdict else 1.0)
+        yield _Axis([{"pairs": weight} if weight != 1 else {} for weight in _PAIRS], start)
     if task.is_single_label and not fixed & {"calibration", "class_weight"}:
         yield _Axis([{"calibration": "shift"}], 0, ())
+    if task is Task.MULTI_LABEL and "class_weight" not in fixed:
+        yield _Axis([{"class_weight": "mild"}], 0, ())

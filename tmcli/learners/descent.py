@@ -35,10 +35,12 @@ class Problem:
         self._weights = table(piles.width + 1, outputs)
         self._duals = table(piles.height, outputs)
         self.objectives = np.zeros(self._weights.shape[1])
+        # Every step moves the bias, so its mean over the last sweep is nearer the optimum than its last value.
+        self._biases = np.zeros_like(self.objectives)
 
     @property
     def solution(self) -> tuple[Floats, Floats]:
-        return self._weights[:-1, : self._outputs], self._weights[-1, : self._outputs]
+        return self._weights[:-1, : self._outputs], self._biases[: self._outputs].astype(np.float32)
 
     def visit(self, matrix: Csr, rows: Longs, tolerance: float, sweeps: int, seed: int) -> Doubles:
         """Improve the solution on some rows. Returns their share of each duality gap as the visit found it."""
@@ -51,7 +53,7 @@ class Problem:
         _descend(
             matrix.indptr, matrix.indices, matrix.data, len(rows), matrix.width, len(gaps), self._stretch is not None,
             stretch, targets, costs, self._hinge, tolerance, sweeps, seed, np.arange(len(rows), dtype=np.int32),
-            np.empty_like(costs), self._weights, duals, self.objectives, gaps,
+            np.empty_like(costs), self._weights, duals, self.objectives, gaps, self._biases,
         )  # fmt: skip
         if not is_whole:
             self._duals[rows] = duals
@@ -126,10 +128,10 @@ def _move(
 def _descend(
     indptr: Longs, indices: Ints, data: Floats, rows: int, width: int, lanes: int, stretched: bool, stretch: Floats,
     targets: Floats, costs: Floats, hinge: bool, tolerance: float, sweeps: int, seed: int, order: Ints, norms: Floats,
-    weights: Floats, duals: Floats, objectives: Doubles, first_gaps: Doubles,
+    weights: Floats, duals: Floats, objectives: Doubles, first_gaps: Doubles, mean_biases: Doubles,
 ) -> None:  # fmt: skip
     """`objectives` holds the dual objectives. `order` and `norms` are working space."""
-    scores, steps, gaps, gains = new_lanes(), new_lanes(), new_lanes(), new_lanes()
+    scores, steps, gaps, gains, drifts = new_lanes(), new_lanes(), new_lanes(), new_lanes(), new_lanes()
     zero, half = np.float32(0), np.float32(0.5)
     for row in range(rows):
         plain = zero
@@ -149,7 +151,7 @@ def _descend(
             order[place], order[other] = order[other], order[place]
         kept, complete = 0, active == rows
         for lane in range(lanes):
-            gaps[lane] = gains[lane] = 0
+            gaps[lane] = gains[lane] = drifts[lane] = 0
         for place in range(active):
             row = order[place]
             _project(indices, data, indptr[row], indptr[row + 1], False, weights, lanes, scores)
@@ -167,6 +169,7 @@ def _descend(
                 gains[lane] -= step * (gradient + half * curvature * step)
                 duals[cell] = updated
                 weights[width * lanes + lane] += step
+                drifts[lane] += step * np.float32(place)
                 moving += step != 0
                 near += (updated != 0) | ((target != 0) & (error * target < np.float32(0.05)))
             if moving:
@@ -181,6 +184,7 @@ def _descend(
         excess = 0.0
         for lane in range(lanes):
             objectives[lane] += gains[lane]
+            mean_biases[lane] = weights[width * lanes + lane] - drifts[lane] / max(active, 1)
             excess = max(excess, gaps[lane] / (tolerance * objectives[lane] + 1e-12))
             if sweep == 0:
                 first_gaps[lane] = gaps[lane]

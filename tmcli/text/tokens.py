@@ -26,10 +26,13 @@ class Sequences:
         positions, offsets = select_runs(self.offsets, rows)
         return Sequences(self.ids[positions], offsets)
 
-    def heads(self, length: int) -> "Sequences":
-        """The first `length` items of each sequence."""
-        bounds = np.stack([self.offsets[:-1], np.minimum(self.offsets[:-1] + length, self.offsets[1:])], axis=1)
-        positions, offsets = select_runs(bounds.ravel(), np.arange(0, bounds.size, 2))
+    def edges(self, length: int) -> "Sequences":
+        """The first `length` items of each sequence or, if it is negative, the last."""
+        starts, ends = self.offsets[:-1], self.offsets[1:]
+        bounds = (
+            (starts, np.minimum(starts + length, ends)) if length > 0 else (np.maximum(ends + length, starts), ends)
+        )
+        positions, offsets = select_runs(np.stack(bounds, axis=1).ravel(), np.arange(0, 2 * len(self), 2))
         return Sequences(self.ids[positions], offsets)
 
     @classmethod
