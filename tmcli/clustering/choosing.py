@@ -7,6 +7,8 @@ from tmcli.clustering.graph import Graph
 
 _LADDER = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 32, 40)
 _TOLERANCE = 0.03
+# Texts of random words come near this.
+CLEAR_MODULARITY = 0.25
 
 
 def ladder(distinct_texts: int) -> list[int]:

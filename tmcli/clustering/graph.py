@@ -45,12 +45,16 @@ class Graph:
     def degrees(self) -> Floats:
         return self.weights.column_sums()
 
-    def embedding(self, dimensions: int, seed: int) -> tuple[Floats, Floats]:
-        """The leading eigenvalues and eigenvectors of the normalized weights (Ng, Jordan and Weiss 2002)."""
+    @property
+    def normalized(self) -> Csr:
+        """Each weight over the geometric mean of the degrees at its ends."""
         weights = self.weights
         scales = (self.degrees + np.float32(_REGULARIZER * self.degrees.mean() + 1e-9)) ** np.float32(-0.5)
-        normalized = weights.data * scales[weights.indices] * np.repeat(scales, np.diff(weights.indptr))
-        return leading_eigenvectors(Points.of(weights.with_data(normalized), self.workers), dimensions, seed)
+        return weights.with_data(weights.data * scales[weights.indices] * np.repeat(scales, np.diff(weights.indptr)))
+
+    def embedding(self, dimensions: int, seed: int) -> tuple[Floats, Floats]:
+        """The leading eigenvalues and eigenvectors of the normalized weights (Ng, Jordan and Weiss 2002)."""
+        return leading_eigenvectors(Points.of(self.normalized, self.workers), dimensions, seed)
 
     def modularity(self, labels: Array) -> float:
         """The share of the weight that lies within clusters, less the share that chance would put there."""

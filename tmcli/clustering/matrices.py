@@ -1,5 +1,7 @@
 """The same few operations on sparse and dense rows, so that each method is written once."""
 
+from typing import Any
+
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
@@ -12,6 +14,14 @@ Matrix = Csr | Floats
 
 def width_of(matrix: Matrix) -> int:
     return matrix.width if isinstance(matrix, Csr) else int(matrix.shape[1])
+
+
+def state_of(matrix: Matrix) -> Any:
+    return matrix.state() if isinstance(matrix, Csr) else matrix
+
+
+def from_state(state: Any) -> Matrix:
+    return Csr.from_state(state) if isinstance(state, dict) else np.asarray(state, np.float32)
 
 
 def take(matrix: Matrix, rows: Array) -> Matrix:

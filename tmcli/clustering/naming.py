@@ -73,8 +73,10 @@ def name_parts(
     for term, share in zip(terms.tolist(), term_shares.tolist(), strict=True):
         if term in used:
             continue
+        # One character of a script without spaces is seldom a word.
+        needed = share * _PHRASE_SHARE / (5 if len(words[term]) == 1 else 1)
         for pair, both, pair_share in candidates:
-            if term in both and used.isdisjoint(both) and pair_share >= _PHRASE_SHARE * share:
+            if term in both and used.isdisjoint(both) and pair_share >= needed:
                 used.update(both)
                 yield phrases.shown(pair)
                 break

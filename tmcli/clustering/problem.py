@@ -12,7 +12,6 @@ from tmcli.clustering.graph import Graph
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.neighbours import Neighbours
 from tmcli.clustering.points import Points, sample_of
-from tmcli.sparse import Csr
 
 # Methods start from this many distinct texts at most, and those that compare every pair from fewer.
 SAMPLE, DENSE_SAMPLE, PAIRWISE_SAMPLE = 30_000, 20_000, 8_000
@@ -80,18 +79,11 @@ class Rule:
         return points.gather(lambda block, _: matrices.softmax(matrices.product(block, columns) + self.biases)[0])
 
     def state(self) -> dict[str, Any]:
-        prototypes = vars(self.prototypes) if isinstance(self.prototypes, Csr) else self.prototypes
-        return {**vars(self), "prototypes": prototypes}
+        return {**vars(self), "prototypes": matrices.state_of(self.prototypes)}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Rule":
-        prototypes = state["prototypes"]
-        if isinstance(prototypes, dict):
-            prototypes = Csr.of(**prototypes)
-            ends, columns = prototypes.indptr, prototypes.indices
-            is_whole = ends[0] == 0 and (np.diff(ends) >= 0).all() and ends[-1] == len(columns) == len(prototypes.data)
-            if not is_whole or columns.min(initial=0) < 0 or columns.max(initial=-1) >= prototypes.width:
-                raise ValueError("its prototypes point outside their matrix")
+        prototypes = matrices.from_state(state["prototypes"])
         if state["biases"].shape != (len(prototypes),) or not len(prototypes):
             raise ValueError("its biases do not fit its prototypes")
         return cls(**{**state, "prototypes": prototypes})

@@ -7,9 +7,10 @@ import numpy as np
 
 from tmcli.arrays import Bools
 
-# It begins with a letter, and is neither a lone Latin letter or kana, nor an address, a path or a code.
-_WORD = re.compile(r"(?![A-Za-z\u3040-\u30ff]$)[^\W\d_][^\d@/\\_]{0,27}\d{0,2}")
-# Stop lists spare these, since a classifier or a query can need them. They say nothing of a subject.
+# It begins with a letter, and is neither a lone letter of an alphabet or kana, nor an address, a path or a code.
+_WORD = re.compile(r"(?![A-Za-z\u00aa-\u052f\u3040-\u30ff]$)[^\W\d_][^\d@/\\_]{0,27}\d{0,2}")
+# Stop lists spare these, since a classifier or a query can need them. They say nothing of a subject,
+# and nor do the last line's scraps of markup and of contractions.
 _ENGLISH_FILLER = frozenset(
     """
     able actually ago almost already also although always among another anybody anyone anything anyway around ask away
@@ -20,6 +21,7 @@ _ENGLISH_FILLER = frozenset(
     several shall since somebody someone something sometimes still sure take takes tell thank thanks thing things think
     though three thus told took two upon use used uses using via want wanted way well went whether will within without
     would yes yet
+    br cant didnt doesnt dont gt im isnt ive ll lt nbsp thats ve
     """.split()  # noqa: SIM905
 )
 

@@ -20,6 +20,7 @@ from tmcli.project.manifest import Json
 from tmcli.stages.catalog import STAGES
 from tmcli.stages.clusters import summary
 from tmcli.stages.clusters.checks import parse_grid
+from tmcli.stages.clusters.document_map import keep_sample
 from tmcli.stages.clusters.vectors import Vectors, vectors_for
 from tmcli.stages.job import Job
 from tmcli.stages.options import ClusterOptions
@@ -45,7 +46,10 @@ def build(job: Job, options: ClusterOptions) -> Json:
             f"{options.method} found no cluster among {counted(len(labels), 'document')}: none has enough close"
             f" neighbours; lower --min-size{', raise --eps' * (options.method == 'dbscan')}, or use --method auto"
         )
-    cosines, silhouettes = scores.fit_of_points(problem.points, labels, k)
+    # Any clusters look tighter in fewer dimensions, so all methods are scored on the vectors before reduction.
+    cosines, silhouettes = scores.fit_of_points(
+        problem.points if vectors.reduction == "standard" else vectors.points, labels, k
+    )
     held, spread = labels >= 0, terms.for_all_selected
     arrays = {
         "documents": terms.selection.rows,
@@ -57,11 +61,14 @@ def build(job: Job, options: ClusterOptions) -> Json:
         arrays["weights"] = spread(model.weights(problem.points)[problem.originals], np.nan)
     write_arrays(job.out, ARRAYS, arrays)
     write_pickled(job.out, MODEL, model.state())
+    keep_sample(job.out, terms, problem.points, labels)
 
     described = summary.described(terms, model, labels, cosines, silhouettes)
-    for prototype, cell in enumerate([] if fit.cells is None else fit.cells.tolist()):
-        if model.groups[prototype] >= 0:
-            described["details"][model.groups[prototype]]["cell"] = [cell[0] + 1, cell[1] + 1]
+    if fit.cells is not None:
+        described["grid"] = (fit.cells.max(axis=0) + 1).tolist()
+        for cluster, cell in zip(model.groups.tolist(), (fit.cells + 1).tolist(), strict=True):
+            if cluster >= 0:
+                described["details"][cluster]["cell"] = cell
     agreement, table = summary.against_labels(terms.selection.corpus.truth, arrays["documents"], spread(labels, -1), k)
     intrinsic = {
         "silhouette": float(silhouettes[held].mean()) if k > 1 else None,
@@ -156,6 +163,11 @@ def _warnings(options: ClusterOptions, fit: Fit, problem: Problem, labels: Array
         warnings.append(f"{problem.k - len(sizes)} of the {problem.k} clusters came out empty, and are left out")
     if len(sizes) == MOST_CLUSTERS and not problem.k:
         warnings.append(f"only the {MOST_CLUSTERS:,} largest clusters are kept; raise --min-size")
+    if len(fit.curve) > 1 and max(fit.curve.values()) < choosing.CLEAR_MODULARITY:
+        warnings.append(
+            f"the documents form no clear groups (no k reaches a modularity of {choosing.CLEAR_MODULARITY}), so another"
+            " --seed may give other clusters"
+        )
     if len(sizes) > 2 and sizes[0] > 0.9 * len(labels):
         warnings.append(f"one cluster holds {sizes[0] / len(labels):.0%} of the documents; try another --method")
     return warnings

@@ -60,22 +60,37 @@ def rows_where(corpus: Corpus, conditions: Sequence[str]) -> Longs:
     return np.flatnonzero(kept)
 
 
+def role_of(corpus: Corpus, column: str) -> str | None:
+    """Whether a name stands for the label, the date or the text, which supersede the cells they were read from."""
+    name, choices = column.casefold(), corpus.choices
+    for role, columns in ("label", choices.label), ("date", [choices.date or ""]), ("text", choices.text):
+        if [name] == [*map(str.casefold, columns)]:
+            return role
+    if name in map(str.casefold, corpus.facts["columns"]):
+        return None
+    return {"label": "label", "labels": "label", "date": "date", "text": "text"}.get(name)
+
+
 def _meeting(corpus: Corpus, condition: _Condition) -> Bools:
-    name, choices = condition.column.casefold(), corpus.choices
-    if name not in map(str.casefold, corpus.facts["columns"]):
-        # A column that was given a role answers to the role's name and to its own.
-        if name in ("label", "labels", *map(str.casefold, choices.label[:1])):
-            return _labels_meeting(corpus, condition)
-        if name in ("date", str(choices.date).casefold()):
-            if np.isnat(corpus.arrays["dates"]).all():
-                raise InputError(f"--where {condition.written}: no document has a date; ingest with --date COLUMN")
-            return _dates_meeting(corpus.arrays["dates"], condition)
-        if name == "text":
-            return np.concatenate([_cells_meeting(corpus.texts(shard), condition) for shard in corpus.shards])
-    roles = {str(choices.target).casefold(): "target", str(choices.id).casefold(): "id"}
-    column = condition.column if name in map(str.casefold, corpus.facts["columns"]) else roles.get(name)
-    cells = [cell for shard in corpus.shards for cell in corpus.column(shard, column or condition.column)]
+    role = role_of(corpus, condition.column)
+    if role == "label":
+        return _labels_meeting(corpus, condition)
+    if role == "date":
+        if np.isnat(corpus.arrays["dates"]).all():
+            raise InputError(f"--where {condition.written}: no document has a date; ingest with --date COLUMN")
+        return _dates_meeting(corpus.arrays["dates"], condition)
+    if role == "text":
+        return np.concatenate([_cells_meeting(corpus.texts(shard), condition) for shard in corpus.shards])
+    cells = [cell for shard in corpus.shards for cell in corpus.column(shard, _stored_as(corpus, condition.column))]
     return _cells_meeting(cells, condition)
+
+
+def _stored_as(corpus: Corpus, column: str) -> str:
+    """The column of ids or targets may be kept only under the name of its role."""
+    if column.casefold() in map(str.casefold, corpus.facts["columns"]):
+        return column
+    roles = {str(corpus.choices.target).casefold(): "target", str(corpus.choices.id).casefold(): "id"}
+    return roles.get(column.casefold(), column)
 
 
 def _labels_meeting(corpus: Corpus, condition: _Condition) -> Bools:

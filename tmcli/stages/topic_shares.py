@@ -8,6 +8,7 @@ from tmcli.project.artifact import Artifact
 from tmcli.project.manifest import Json
 from tmcli.readers.cells import as_text
 from tmcli.readers.numbers import NumberParser
+from tmcli.stages.filtering import role_of
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.topics import StoredTopics
 
@@ -22,10 +23,10 @@ class Grouping:
 
     def __init__(self, corpus: Corpus, by: str) -> None:
         name, columns = by.casefold(), [column.casefold() for column in corpus.facts["columns"]]
-        self.by, self.documents = by, np.arange(len(corpus))
-        if name in ("date", str(corpus.choices.date).casefold()) or (name in PERIODS and name not in columns):
+        self.by, self.documents, role = by, np.arange(len(corpus)), role_of(corpus, by)
+        if role == "date" or (name in PERIODS and name not in columns):
             self.by, values = _periods(corpus.arrays["dates"], name)
-        elif name in ("label", "labels"):
+        elif role == "label":
             if not corpus.truth.classes:
                 raise InputError("--by label: the corpus has no labels; ingest it with --label COLUMN")
             self.documents = owners(corpus.truth.offsets)

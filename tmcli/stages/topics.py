@@ -15,6 +15,7 @@ from tmcli.piles import Piles
 from tmcli.project.array_files import write_arrays
 from tmcli.project.manifest import Json
 from tmcli.sparse import Csr
+from tmcli.stages.clusters.document_map import keep_sample
 from tmcli.stages.job import Job
 from tmcli.stages.options import TopicsOptions
 from tmcli.stages.stored.corpus import Corpus
@@ -45,6 +46,7 @@ def build(job: Job, options: TopicsOptions) -> Json:
     mixtures = terms.for_all_selected(np.where(is_covered[:, None], topics.mixtures, np.float32("nan")), np.nan)
     write_arrays(job.out, ARRAYS, {"documents": selection.rows, "mixtures": mixtures, "terms": topics.terms})
     job.out.write_json(WORDS, terms.words)
+    keep_sample(job.out, terms, vectors, np.where(is_covered, topics.mixtures.argmax(axis=1), -1))
     details = _described(terms, counts, topics)
     coherences = [topic["coherence"] for topic in details if topic["coherence"] is not None]
     listed = [word for topic in details for word in topic["terms"]]
@@ -90,6 +92,7 @@ def _described(terms: TermCounts, counts: Points, topics: Topics) -> list[Json]:
             "share": float(shares[topic] / shares.sum()),
             "coherence": coherences[topic],
             "terms": [terms.words[term] for term in tops[topic].tolist()],
+            "weights": topics.terms[tops[topic], topic].tolist(),
             "phrases": shown[topic],
             "typical": typical[topic],
         }

@@ -11,6 +11,7 @@ from tmcli.errors import InputError
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT
 from tmcli.stages.clusters.checks import check, parse_k
+from tmcli.stages.clusters.figures import dendrogram, map_grid
 from tmcli.stages.options import ClusterOptions
 
 MinDf = Annotated[int | None, Option(min=1, metavar="N", help="Leave out terms that fewer documents hold.")]
@@ -82,12 +83,12 @@ def render(out: Output, summary: Json) -> None:
         for c in details
     ]
     out.table(["cluster", "size", "cohesion", "name", "phrases", "most typical"], rows)
-    if "taxonomy" in summary:
+    if nodes := dendrogram(summary):
         out.line()
-        for line in _tree_lines(details, summary["taxonomy"]):
+        for line in _tree_lines(nodes):
             out.line(line)
-    if "cell" in details[0]:
-        _render_grid(out, details)
+    if grid := map_grid(summary):
+        _render_grid(out, grid)
     if "by_class" in summary:
         _render_classes(out, summary["by_class"])
 
@@ -98,27 +99,26 @@ def snippet(typical: list[Json]) -> str:
 
 
 def _bar(point: Json, highest: float, chosen: int) -> str:
-    length = round(_BAR * point["modularity"] / highest) if highest > 0 else 0
-    return "█" * length + " ← chosen" * (point["k"] == chosen)
+    length: int = round(_BAR * point["modularity"] / highest) if highest > 0 else 0
+    return "█" * length + (" ← chosen" if point["k"] == chosen else "")
 
 
-def _tree_lines(details: list[Json], taxonomy: list[Json]) -> Iterator[str]:
-    nodes = [*details, *taxonomy]
-    pending = [(nodes[-1], "", "")]
-    while pending:
-        node, branch, indent = pending.pop()
-        number = f"{node['cluster']}. " if "cluster" in node else ""
-        yield f"{branch}{number}{node['name'] if branch or number else 'all'} ({node['size']:,})"
-        if "children" in node:
-            first, last = (nodes[child - 1] for child in node["children"])
-            pending += [(last, f"{indent}└─ ", f"{indent}   "), (first, f"{indent}├─ ", f"{indent}│  ")]
+def _tree_lines(nodes: list[Json]) -> Iterator[str]:
+    last_children = {node["children"][-1] for node in nodes if node["children"]}
+    indents: list[str] = []
+    for node in nodes:
+        branch, below = ("└─ ", "   ") if node["node"] in last_children else ("├─ ", "│  ")
+        indents[node["depth"] :] = [below]
+        number = f"{node['cluster']}. " if node["cluster"] else ""
+        yield f"{''.join(indents[1:-1])}{branch if node['depth'] else ''}{number}{node['name']} ({node['size']:,})"
 
 
-def _render_grid(out: Output, details: list[Json]) -> None:
-    cells = {tuple(c["cell"]): f"{c['cluster']}. {', '.join(c['name'].split(', ')[:2])}" for c in details}
-    rows, columns = (range(1, max(places) + 1) for places in zip(*cells, strict=True))
-    table = [[row, *(cells.get((row, column), "") for column in columns)] for row in rows]
-    out.table(["row", *map(str, columns)], table, "The map")
+def _render_grid(out: Output, grid: list[list[Json | None]]) -> None:
+    rows = [
+        [number, *(f"{c['cluster']}. {', '.join(c['name'].split(', ')[:2])}" if c else "" for c in cells)]
+        for number, cells in enumerate(grid, 1)
+    ]
+    out.table(["row", *map(str, range(1, len(grid[0]) + 1))], rows, "The map")
 
 
 def _render_classes(out: Output, by_class: Json) -> None:

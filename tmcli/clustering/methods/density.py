@@ -15,7 +15,7 @@ from tmcli.clustering.problem import PAIRWISE_SAMPLE, Fit, Problem, Rule
 # A product that is computed again may differ by this much.
 _ROUNDING = 1e-5
 # Without --eps, the radii that are tried make these shares of the texts core points.
-_CORE_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+_CORE_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,13 @@ def fit_dbscan(problem: Problem) -> Fit:
 
     eps = problem.eps
     if eps is None:
-        graph, radii = Graph.of(sample.vectors, problem.points.workers), np.quantile(reach, _CORE_SHARES)
-        eps = max((radii + _ROUNDING).tolist(), key=lambda radius: graph.modularity(labels_at(radius)))
+        graph, tried = Graph.of(sample.vectors, problem.points.workers), dict[float, float]()
+        for radius in (np.quantile(reach, _CORE_SHARES) + _ROUNDING).tolist():
+            tried[radius] = graph.modularity(labels_at(radius))
+            # The clusters have run together, and wider radii cost more.
+            if tried[radius] < max(tried.values()) / 2:
+                break
+        eps = max(tried, key=tried.__getitem__)
     labels = sample.with_heaps(labels_at(eps))
     cores = np.flatnonzero(((reach <= eps) | sample.is_heap) & (labels >= 0))
     # A rule needs a prototype, even if that is noise.

@@ -1,9 +1,12 @@
 """The documents to cluster as weighted vectors: of their terms, of a features artifact, or embeddings."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tmcli.arrays import Floats, Longs
 from tmcli.clustering.model import Space
 from tmcli.clustering.points import Points
 from tmcli.clustering.reduction import MOST_STANDARDIZED, Encoder
@@ -22,6 +25,9 @@ from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.features import Features
 from tmcli.stages.term_counts import TERM_WEIGHTING, Selection, TermCounts, count_terms
 from tmcli.text.analyzer import Analyzer
+
+if TYPE_CHECKING:
+    from tmcli.stages.stored.embeddings import Embeddings
 
 # Features of which a document has this share are a profile, such as the rates of function words.
 _PROFILE_DENSITY = 0.2
@@ -83,15 +89,29 @@ def _of_embeddings(job: Job, options: ClusterOptions, selection: Selection) -> V
     from tmcli.stages.stored.embeddings import Embeddings
 
     stored = Embeddings(job.inputs["embeddings"])
-    table = np.concatenate([stored.vectors(shard)[local] for shard, local in selection.corpus.locate(selection.rows)])
-    if not (is_known := table.any(axis=1)).any():
-        raise InputError(f"the encoder knows no word in any of the {counted(len(table), 'document')}")
+    selected = _EmbeddedShards(stored, selection.corpus, selection.rows)
+    if not len(rows := selection.rows[np.concatenate([table.any(axis=1) for table, _ in selected])]):
+        raise InputError(f"the encoder knows no word in any of the {counted(len(selection.rows), 'document')}")
+    points = Points(replace(selected, rows=rows), len(rows), stored.width, False, job.workers)
     # New documents reach the encoder as they do in a model with `--type embeddings`.
     block = embeddings.Embeddings(stored.facts["encoder"], stored.width)
     vocabulary = Vocabulary(Analyzer(strip=tuple(stored.facts["strip"])), {"embeddings": block})
-    recipe = RecipeFitter(Piles.of(Csr.from_dense(table[:1])), vocabulary.layout).fit(Weighting())
-    terms = count_terms(job, selection, options.min_df, rows=selection.rows[is_known])
+    recipe = RecipeFitter(Piles.of(Csr.from_dense(np.ones((1, stored.width)))), vocabulary.layout).fit(Weighting())
+    terms = count_terms(job, selection, options.min_df, rows=rows)
     reduction = options.reduce or METHODS[options.method].reduction
-    return Vectors(
-        terms, Points.of(table[is_known], job.workers), Space(vocabulary, recipe, False, Encoder([])), reduction, []
-    )
+    return Vectors(terms, points, Space(vocabulary, recipe, False, Encoder([])), reduction, [])
+
+
+@dataclass(frozen=True)
+class _EmbeddedShards:
+    """Some documents' embeddings as piles of `Points`, read a shard at a time."""
+
+    stored: "Embeddings"
+    corpus: Corpus
+    rows: Longs
+
+    def __iter__(self) -> Iterator[tuple[Floats, Longs]]:
+        first = 0
+        for shard, local in self.corpus.locate(self.rows):
+            yield self.stored.vectors(shard)[local], np.arange(first, first + len(local))
+            first += len(local)
