@@ -1,0 +1,134 @@
+"""The terms that speak most for each class, whatever the text."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tmcli.arrays import Array, Doubles
+from tmcli.explaining.decisions import by_class
+from tmcli.explaining.effects import effect_of, empty_rows
+from tmcli.explaining.naming import feature_names, type_of
+from tmcli.features.blocks import Block, Shard, Wording
+from tmcli.features.ngrams import Ngrams
+from tmcli.model import Model
+from tmcli.sparse import Csr, side_by_side
+from tmcli.text.analyzer import Analyzer
+from tmcli.text.tokens import Sequences, Tokens
+
+_LISTS_WORDS = ("words", "lead", "tail", "function-words")
+_HIDES_WORDS = ("chars", "hashing", "lsa")
+_MOST_WORDS, _MOST_ENCODED_WORDS = 200_000, 2000
+_EFFECTS_AT_ONCE, _WORDS_AT_ONCE = 4_000_000, 50_000
+
+
+@dataclass(frozen=True)
+class Weighted:
+    term: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class ClassTerms:
+    # None for a regression model, whose terms raise and lower the number.
+    label: str | None
+    terms: list[Weighted]
+    against: list[Weighted]
+
+
+@dataclass(frozen=True)
+class TrainingWords:
+    """What a model's corpus tells of its words; empty for an exported model."""
+
+    # The commonest word for each term, the commonest terms first.
+    load: Callable[[], Mapping[str, str]] = dict
+
+    def of_stems(self, analyzer: Analyzer) -> Mapping[str, str]:
+        return self.load() if analyzer.stem or analyzer.lemmas else {}
+
+
+def strongest_terms(model: Model, top: int, training: TrainingWords) -> list[ClassTerms]:
+    """A term's weight is what it adds to a class's score as a text by itself, beyond the mean of rival classes."""
+    vocabulary, word_of_stem = model.vocabulary, training.of_stems(model.vocabulary.analyzer)
+    words, analyzer, reading = _words(model, training)
+    columns = _other_columns(model, reading)
+    effect, outputs = effect_of(model.fitted.shape), max(len(model.classes), 1)
+    step = max(_EFFECTS_AT_ONCE // outputs, 1)
+
+    def probes() -> Iterator[Csr]:
+        for start in range(0, len(words), size := min(step, _WORDS_AT_ONCE)):
+            yield _word_counts(model, words[start : start + size], analyzer, reading)
+        for start in range(0, len(columns), step):
+            own = columns[start : start + step]
+            yield Csr.of(np.arange(len(own) + 1), own, np.ones(len(own)), vocabulary.width)
+
+    # A row for each class, and then one for the terms against it.
+    best, weights, seen = np.zeros((2 * outputs, 0), np.int64), np.zeros((2 * outputs, 0)), 0
+    for counts in probes():
+        found = by_class(model, effect(model.fitted.vectors(counts)))
+        found = (found - found.mean(axis=1, keepdims=True) if model.task.is_single_label else found).T
+        weights = np.hstack([weights, np.vstack([found, -found])])
+        numbers = np.broadcast_to(np.arange(seen, seen := seen + len(counts)), (len(best), len(counts)))
+        leading = _leading(weights, top)
+        best, weights = (np.take_along_axis(table, leading, 1) for table in (np.hstack([best, numbers]), weights))
+    names = feature_names(vocabulary, columns[best[best >= len(words)] - len(words)], word_of_stem)
+
+    def listed(row: int, sign: int) -> list[Weighted]:
+        return [
+            Weighted(
+                word_of_stem.get(words[n], words[n]) if n < len(words) else names[columns[n - len(words)]], sign * w
+            )
+            for n, w in zip(best[row].tolist(), weights[row].tolist(), strict=True)
+            if w > 1e-9
+        ]
+
+    labels: list[str | None] = [*model.classes] or [None]
+    return [ClassTerms(label, listed(n, 1), listed(n + outputs, -1)) for n, label in enumerate(labels)]
+
+
+def _leading(weights: Doubles, top: int) -> Array:
+    """The places of each row's highest values, in order."""
+    top = min(top, weights.shape[1])
+    places = np.sort(np.argpartition(weights, -top, axis=1)[:, -top:], axis=1)
+    return np.take_along_axis(places, np.argsort(-np.take_along_axis(weights, places, 1), kind="stable"), 1)
+
+
+def _words(model: Model, training: TrainingWords) -> tuple[list[str], Analyzer, list[str]]:
+    """The words to try, the analyzer to read them with, and the blocks whose features are credited to them."""
+    analyzer, blocks = model.vocabulary.analyzer, model.vocabulary.blocks
+    reading = [spec for spec in blocks if type_of(spec) in (*_LISTS_WORDS, *_HIDES_WORDS)]
+    listing = [blocks[spec] for spec in blocks if type_of(spec) in _LISTS_WORDS]
+    own = [word for block in listing for word in block.keeping(np.arange(_single_words(block))).names()]
+    if any(type_of(spec) == "words" and _single_words(block) for spec, block in blocks.items()):
+        # They are terms already.
+        return list(dict.fromkeys(own)), replace(analyzer, stem=False, lemmas=False, stop_words=()), reading
+    encoders = [spec for spec in blocks if type_of(spec) == "embeddings"]
+    if (encoders or len(reading) > len(listing)) and (words := [*training.load().values()]):
+        return words[: _MOST_ENCODED_WORDS if encoders else _MOST_WORDS], analyzer, reading + encoders
+    return [], analyzer, []
+
+
+def _single_words(block: Block) -> int:
+    """How many of its columns, which are its first."""
+    return len(block.grams[0]) if isinstance(block, Ngrams) and block.grams[0].shape[1] == 1 else 0
+
+
+def _other_columns(model: Model, reading: list[str]) -> Array:
+    """Phrases, and the features that are not credited to words."""
+    vocabulary, runs = model.vocabulary, [np.arange(0)]
+    for (spec, block), start in zip(vocabulary.blocks.items(), vocabulary.starts.tolist(), strict=False):
+        first = 0 if spec not in reading else _single_words(block) if type_of(spec) in _LISTS_WORDS else block.width
+        runs.append(np.arange(start + first, start + block.width))
+    return np.concatenate(runs)
+
+
+def _word_counts(model: Model, words: list[str], analyzer: Analyzer, reading: list[str]) -> Csr:
+    """Each word as a text of its own."""
+    numbers, wording = np.arange(len(words), dtype=np.int32), Wording(analyzer, analyzer.lexicon(words))
+    shard = Shard(Tokens(Sequences(numbers, np.arange(len(words) + 1)), numbers), lambda: words, lambda _: [])
+    return side_by_side(
+        [
+            block.extractor(wording)(shard) if spec in reading else empty_rows(len(words), block.width)
+            for spec, block in model.vocabulary.blocks.items()
+        ]
+    )

@@ -1,0 +1,258 @@
+"""Explains a model as it is, and its decisions. Nothing is stored, and nothing is rebuilt."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tmcli import feedback
+from tmcli.arrays import Longs
+from tmcli.clustering.matrices import unit_sparse_rows
+from tmcli.errors import InputError
+from tmcli.explaining.decisions import Reasoning, class_number, explain_text
+from tmcli.explaining.effects import is_additive
+from tmcli.explaining.strongest import ClassTerms, TrainingWords, strongest_terms
+from tmcli.explaining.structure import steps_taken, written_model
+from tmcli.model import Model
+from tmcli.parallel import Workers
+from tmcli.parts import PARTS, TRAIN
+from tmcli.phrasing import listed
+from tmcli.project.artifact import Artifact
+from tmcli.project.refs import DEFAULT, Ref
+from tmcli.project.store import Project
+from tmcli.sparse import Csr, top_to_bottom
+from tmcli.stages.judging.naming import names_file
+from tmcli.stages.lineage import fixed_lineage
+from tmcli.stages.scoring import stored_counts
+from tmcli.stages.stored.corpus import Corpus, field_file
+from tmcli.stages.stored.features import Features
+from tmcli.stages.stored.model import StoredModel, read_model_file
+from tmcli.stages.stored.split import Split
+from tmcli.stages.stored.tokens import StoredTokens
+from tmcli.stages.viewing import open_as_is
+from tmcli.truth import Task
+
+MOST_DOCUMENTS = 200
+_OPENING = 300
+
+Answer = str | list[str] | float | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    learner: str
+    task: str
+    # Whether the weights are the model's own, and not a reading of a model that has none.
+    exact: bool
+    classes: list[ClassTerms]
+    # A tree or a rule list, line by line.
+    structure: list[str]
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    id: str | None = None
+    # Its metadata, as columns of one cell.
+    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    # These are known for a document of the model's own corpus.
+    row: int | None = None
+    part: str | None = None
+    true: Answer = None
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: str
+    similarity: float
+    true: Answer
+    # Its opening.
+    text: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    id: str | None
+    part: str | None
+    true: Answer
+    text: str
+    prediction: dict[str, Any]
+    reasons: list[Reasoning]
+    # The rules that held, or the way through a tree.
+    steps: list[str]
+    neighbours: list[Neighbour]
+
+
+class Explainer:
+    def __init__(self, project: Project, choice: str | None, workers: Workers) -> None:
+        """`choice` is a model of the project, or an exported file, which has no training documents to show."""
+        self.project, self.workers = project, workers
+        self.stored: StoredModel | None = None
+        if choice and names_file(project, choice):
+            self.model: Model = read_model_file(Path(choice))
+        else:
+            self.stored = StoredModel(open_as_is(project, Ref.parse("model", choice or DEFAULT)))
+            self.model = self.stored.model
+        self._words = TrainingWords(lambda: self._word_of_term)
+
+    def overview(self, top: int, label: str | None = None) -> Overview:
+        model, analyzer = self.model, self.model.vocabulary.analyzer
+        wanted = None if label is None else class_number(model, label)
+        if analyzer.stem and not self.stored:
+            feedback.note("an exported model holds stems, and not the words that they came from")
+        classes = strongest_terms(model, top, self._words)
+        lines = written_model(model, self._words.of_stems(analyzer))
+        chosen = classes if wanted is None else [classes[wanted]]
+        return Overview(model.plan.learner, model.task.value, is_additive(model.fitted.shape), chosen, lines)
+
+    def explain(
+        self, documents: Sequence[Document], neighbours: int = 3, label: str | None = None, against: str | None = None
+    ) -> list[Explanation]:
+        check_count(len(documents))
+        model, stems = self.model, self._words.of_stems(self.model.vocabulary.analyzer)
+        found = [explain_text(model, own.text, own.columns, label, against) for own in documents]
+        nearest = self._nearest([own.vector for own in found], [own.row for own in documents], neighbours)
+        return [
+            Explanation(
+                d.id, d.part, d.true, e.text, e.prediction, e.reasons, steps_taken(model, e.vector, stems), near
+            )
+            for d, e, near in zip(documents, found, nearest, strict=True)
+        ]
+
+    def documents(self, ids: Sequence[str]) -> list[Document]:
+        """From the model's own corpus or, failing that, from the corpus as it is now."""
+        check_count(len(ids))
+        found = self._look_up(self._corpus, ids) if self.stored else {}
+        current = Ref("corpus", self._inputs["corpus"].name if self.stored else DEFAULT)
+        if missing := [id_ for id_ in ids if id_ not in found]:
+            found |= self._look_up(Corpus(self.project.open(current)), missing)
+        if missing := [id_ for id_ in ids if id_ not in found]:
+            raise InputError(f"{current} has no document {listed(missing)}; `tmcli export corpus` lists the ids")
+        return [found[id_] for id_ in ids]
+
+    def documents_at(self, rows: Longs) -> list[Document]:
+        """By their numbers in the model's own corpus."""
+        return self._read(self._corpus, rows)
+
+    def check_columns(self, given: Collection[str]) -> None:
+        for name in self._columns:
+            if name.casefold() not in map(str.casefold, given):
+                raise InputError(f"the model reads the column {name!r} too; give it with --column {name}=VALUE")
+
+    @property
+    def _columns(self) -> list[str]:
+        specs = (spec.partition(":") for spec in self.model.vocabulary.blocks)
+        return [name for kind, _, name in specs if kind in ("column", "category")]
+
+    @cached_property
+    def _inputs(self) -> dict[str, Artifact]:
+        lineage = fixed_lineage(self.project, self.stored.artifact) if self.stored else {}
+        return {kind: link.artifact for kind, link in lineage.items()}
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return Corpus(self._inputs["corpus"])
+
+    @cached_property
+    def _split(self) -> Split:
+        return Split(self._inputs["split"])
+
+    @cached_property
+    def _word_of_term(self) -> dict[str, str]:
+        if not self.stored:
+            return {}
+        tokens = StoredTokens(self._inputs["tokens"])
+        lexicon, terms = tokens.lexicon, tokens.wording.terms
+        uses = np.zeros(len(lexicon.words), np.int64)
+        for shard, rows in self._corpus.locate(self._split.rows(TRAIN)):
+            own = tokens.tokens(shard).take(rows)
+            np.add.at(uses, lexicon.word_of_form[own.forms], np.bincount(own.sequences.ids, minlength=len(own.forms)))
+        words: dict[str, str] = {}
+        order = np.argsort(-uses, kind="stable")
+        for word in order[((uses > 0) & (terms.of_word >= 0))[order]].tolist():
+            words.setdefault(terms.names[terms.of_word[word]], lexicon.words[word])
+        return words
+
+    def _look_up(self, corpus: Corpus, ids: Sequence[str]) -> dict[str, Document]:
+        wanted = set(ids)
+        everything = (id_ for shard in corpus.shards for id_ in corpus.read(field_file(shard), ["id"])["id"].to_list())
+        rows = np.array([row for row, id_ in enumerate(everything) if id_ in wanted], np.int64)
+        return {str(document.id): document for document in self._read(corpus, rows)}
+
+    def _read(self, corpus: Corpus, rows: Longs) -> list[Document]:
+        is_own = self.stored is not None and corpus is self._corpus
+        cells = {name: corpus.values_at(name, rows) for name in self._columns}
+        return [
+            Document(
+                text,
+                id_,
+                {name: [column[n]] for name, column in cells.items()},
+                row if is_own else None,
+                PARTS[self._split.parts[row]] if is_own else None,
+                _answer(corpus, row),
+            )
+            for n, (row, (id_, text)) in enumerate(zip(rows.tolist(), corpus.ids_and_texts(rows), strict=True))
+        ]
+
+    def _nearest(self, vectors: list[Csr], own_rows: list[int | None], count: int) -> list[list[Neighbour]]:
+        """By the cosine of the vectors that the model sees. A document is not its own neighbour."""
+        if not (self.stored and count and vectors):
+            return [[] for _ in vectors]
+        corpus, queries = self._corpus, unit_sparse_rows(top_to_bottom(vectors)).transposed()
+        counter = stored_counts(self.stored, Features(self._inputs["features"], corpus))
+
+        def best_of(place: tuple[int, Longs]) -> list[list[tuple[float, int]]]:
+            rows = place[1] + corpus.starts[place[0]]
+            cosines = unit_sparse_rows(self.model.fitted.vectors(counter(*place))).dot_sparse(queries).T
+            leading = np.argsort(-cosines, axis=1, kind="stable")[:, : count + 1]
+            return [
+                [*zip((-c[n]).tolist(), rows[n].tolist(), strict=True)] for c, n in zip(cosines, leading, strict=True)
+            ]
+
+        shards = self.workers.each(best_of, list(corpus.locate(self._split.rows(TRAIN))), "Finding neighbours")
+        nearest = [
+            sorted(pair for shard in shards for pair in shard[n] if pair[0] < 0 and pair[1] != own)[:count]
+            for n, own in enumerate(own_rows)
+        ]
+        shown = iter(corpus.ids_and_texts(np.array([row for pairs in nearest for _, row in pairs], np.int64)))
+        return [
+            [
+                Neighbour(id_, min(-negated, 1.0), _answer(corpus, row), text[:_OPENING])
+                for (negated, row), (id_, text) in zip(pairs, shown, strict=False)
+            ]
+            for pairs in nearest
+        ]
+
+
+def read_documents(model: Model, path: str, ids: Sequence[str], workers: Workers) -> list[Document]:
+    """Those of a file, which is read as the model's corpus was; with `ids`, only these."""
+    from tmcli.readers.documents import Choices
+    from tmcli.readers.options import ReadOptions
+    from tmcli.stages.predict import applied, ids_of
+
+    found: list[Document] = []
+    for batch, own_ids in applied(ids_of, [path], ReadOptions(), Choices.from_state(model.reading), workers):
+        for n in (n for n, id_ in enumerate(own_ids) if not ids or id_ in ids):
+            found.append(Document(batch.text[n], own_ids[n], {name: [c[n]] for name, c in batch.columns.items()}))
+            check_count(len(found))
+    if missing := [id_ for id_ in ids if all(document.id != id_ for document in found)]:
+        raise InputError(f"{path} has no document {listed(missing)}; `tmcli predict {path}` lists the ids")
+    return found
+
+
+def check_count(documents: int) -> None:
+    if documents > MOST_DOCUMENTS:
+        raise InputError(f"explain takes up to {MOST_DOCUMENTS} documents at a time; pick some with --id")
+
+
+def _answer(corpus: Corpus, row: int) -> Answer:
+    truth = corpus.truth
+    if not truth.known[row]:
+        return None
+    if truth.task is Task.REGRESSION:
+        return float(truth.targets[row])
+    labels = [truth.classes[n] for n in truth.ids[truth.offsets[row] : truth.offsets[row + 1]].tolist()]
+    return labels if truth.task is Task.MULTI_LABEL else labels[0]
