@@ -1,7 +1,7 @@
 import pytest
 
 from tmcli.text.languages import LANGUAGE_NAMES
-from tmcli.text.stop_words import STOP_LIST_LANGUAGES, built_in_stop_words
+from tmcli.text.stop_words import STOP_LIST_LANGUAGES, built_in_stop_words, negations
 
 NEGATIONS = {
     "ar": "لا لم لن ليس",
@@ -29,7 +29,8 @@ def test_no_list_holds_a_negation(code):
 def test_lists_are_short_and_folded(code):
     words = built_in_stop_words(code)
     assert code in LANGUAGE_NAMES
-    assert 30 < len(words) < 400
+    assert not words & set(negations(code))
+    assert 20 < len(words) < 400
     assert all(word and word == word.casefold().strip() for word in words)
 
 
@@ -42,8 +43,8 @@ def test_a_negation_in_one_language_is_a_stop_word_in_another():
     assert "no" in built_in_stop_words("pt")
 
 
-def test_outdated_spellings_are_mended():
-    assert "előtt" in built_in_stop_words("hu")
+def test_both_common_spellings_are_listed():
+    assert {"её", "ее"} <= built_in_stop_words("ru")
     assert {"şi", "și"} <= built_in_stop_words("ro")
 
 

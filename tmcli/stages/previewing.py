@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tmcli import feedback
 from tmcli.errors import InputError
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
@@ -26,6 +27,8 @@ def preview_steps(project: Project, corpus: str | None, options: PreprocessOptio
     sources.map_stop_list(options, read)
     found = project.open(Ref.parse("corpus", corpus)) if corpus else project.find(Ref("corpus", DEFAULT))
     analyzer = analyzer_for(options, found.read_json("corpus.json")["sample"] if found else text, files)
+    if analyzer.language is None and not (options.stem or options.lemmas):
+        feedback.note("no language is clear from the text, so search terms are not stemmed; --language names one")
     tokens, lexicon = analyzer.tokenize([text])
     forms = tokens.sequences.ids.tolist()
     words, is_stopped = lexicon.word_of_form[forms].tolist(), analyzer.is_stop_word(lexicon)

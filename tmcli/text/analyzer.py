@@ -16,6 +16,7 @@ from tmcli.text.spans import PackedTexts, Spans
 from tmcli.text.tokens import Lexicon, Sequences, Terms, Tokens
 
 VERSION = 1
+_ELIDING_LANGUAGES = ("ca", "fr", "it")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Analyzer:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Analyzer":
-        analyzer = cls(**{key: tuple(value) if isinstance(value, list) else value for key, value in state.items()})
+        tuples: dict[str, Any] = {key: tuple(value) for key, value in state.items() if isinstance(value, list)}
+        analyzer = cls(**state | tuples)
         if analyzer.version > VERSION:
             raise ValueError(f"its analyzer has version {analyzer.version}; upgrade tmcli")
         return analyzer
@@ -90,6 +92,8 @@ class Analyzer:
         if not self.stop_words:
             return np.zeros(len(lexicon.words), bool)
         stopped = set(fold_all(list(self.stop_words), self.language))
+        if self.language in _ELIDING_LANGUAGES:  # "qu'il" is two stop words, and "n'est" holds a negation.
+            stopped |= {word for word in lexicon.words if "'" in word and stopped.issuperset(word.split("'"))}
         return np.fromiter(map(stopped.__contains__, lexicon.words), bool, len(lexicon.words))
 
     def terms(self, lexicon: Lexicon, *, punctuation: bool = False) -> Terms:

@@ -34,7 +34,8 @@ _IN_DOMAIN = _ascii_set(_ALPHANUMERICS + ".-")
 _IN_URL = _ascii_set(_ALPHANUMERICS + "-._~:/?#@!$&*+,;=%")
 _ENDS_URL = _ascii_set(_ALPHANUMERICS + "/=_-")
 _DOT, _COMMA, _COLON, _SLASH, _PLUS, _HASH, _AT, _AMPERSAND, _UNDERSCORE, _QUOTE, _W, _SPACE = b".,:/+#@&_'w "
-_CURLY_QUOTE, _ZERO_WIDTH_JOINER = 0x2019, 0x200D
+_RIGHT_QUOTE, _LEFT_QUOTE, _ACUTE, _WIDE_QUOTE, _MIDDLE_DOT, _ZERO_WIDTH_JOINER = map(ord, "’‘´＇·\u200d")
+_DOUBLE_QUOTE, _GERESH, _GERSHAYIM, _ALEF, _TAV, _L, _OPEN, _CLOSE = map(ord, '"׳״אתl()')
 _LONGEST_MAILBOX = 64
 
 
@@ -126,16 +127,28 @@ def _joins(data: Bytes, start: int, at: int, roles: Bytes) -> bool:
         return bool(lone_before and _PLAIN[data[after]] and not _in_word(_role(data, after + 1, roles)))
     if sign == _AMPERSAND:  # AT&T, but not an entity such as &amp;
         return bool(at - start <= 2 and 65 <= data[after] <= 90)
-    return sign in (_QUOTE, _CURLY_QUOTE, _UNDERSCORE)
+    if sign == _MIDDLE_DOT:  # Catalan: col·lecció
+        return bool(data[at - 1] | 32 == _L and data[after] | 32 == _L)
+    if sign in (_DOUBLE_QUOTE, _GERESH, _GERSHAYIM):  # Hebrew abbreviations and loan words
+        return _ALEF <= _code_point(data, start) <= _TAV and _ALEF <= _code_point(data, after) <= _TAV
+    return sign in (_QUOTE, _RIGHT_QUOTE, _LEFT_QUOTE, _ACUTE, _WIDE_QUOTE, _UNDERSCORE)
 
 
-def _url_end(data: Bytes, at: int) -> int:
-    end = at
-    while _IN_URL[data[at]]:
-        at += 1
-        if _ENDS_URL[data[at - 1]]:
+def _url_end(data: Bytes, at: int, roles: Bytes) -> int:
+    end, brackets = at, 0
+    while True:
+        sign = data[at]
+        if sign == _OPEN:
+            brackets += 1
+        elif sign == _CLOSE and brackets:
+            brackets -= 1
+        elif (sign >= 0xE0 and _PLAIN[data[at - 1]]) or not (
+            _IN_URL[sign] or _in_word(_role(data, at, roles))
+        ):  # Korean and Indic endings follow without a space.
+            return end
+        at += _width(data, at)
+        if _ENDS_URL[sign] or sign == _CLOSE or sign >= 0x80:
             end = at
-    return end
 
 
 def _address_end(data: Bytes, start: int, at: int) -> int:
@@ -166,10 +179,10 @@ def _word_end(data: Bytes, start: int, roles: Bytes) -> int:
         at += _width(data, at)
     sign, length = data[at], at - start
     if sign == _COLON and data[at + 1] == _SLASH and data[at + 2] == _SLASH:
-        return _url_end(data, at)
+        return _url_end(data, at, roles)
     if sign == _DOT and length == 3 and _PLAIN[data[at + 1]]:
         if data[start] | 32 == _W and data[start + 1] | 32 == _W and data[start + 2] | 32 == _W:
-            return _url_end(data, at)
+            return _url_end(data, at, roles)
     elif sign == _PLUS and data[at + 1] == _PLUS and data[at + 2] != _PLUS and data[at - 1] > 57:
         return at if _role(data, at + 2, roles) == LETTER else at + 2
     elif sign == _HASH and length == 1 and data[start] > 57 and not _in_word(_role(data, at + 1, roles)):

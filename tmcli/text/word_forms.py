@@ -1,5 +1,6 @@
 """Stems and lemmas for a vocabulary of distinct, case-folded words."""
 
+import re
 import unicodedata
 
 from tmcli.errors import InputError
@@ -8,6 +9,8 @@ from tmcli.text.languages import LANGUAGE_NAMES
 # Snowball's Serbian stemmer reads both alphabets, and was made for the whole Serbo-Croatian group.
 _SHARED_STEMMERS = {"bs": "serbian", "hr": "serbian"}
 _LEMMA_DICTIONARIES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
+# The French and Italian stemmers take off an elided article themselves; the Catalan one does not.
+_CATALAN_ELISION = re.compile(r"^[dlmnst]'(?=.)")
 
 
 def has_stemmer(code: str) -> bool:
@@ -23,6 +26,8 @@ def stem_words(words: list[str], code: str) -> list[str]:
     if not has_stemmer(code):
         offered = ", ".join(sorted(filter(has_stemmer, LANGUAGE_NAMES)))
         raise InputError(f"there is no stemmer for the language {code!r}; use --no-stem, or one of: {offered}")
+    if code == "ca":
+        words = [_CATALAN_ELISION.sub("", word) for word in words]
     # No word comes twice, so a cache would only cost time.
     stems = Stemmer.Stemmer(_algorithm(code), 0).stemWords(words)
     # Some stemmers reduce a word that looks like a bare suffix to nothing.

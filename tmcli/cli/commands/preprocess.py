@@ -34,7 +34,7 @@ def command(
 
     \b
     tmcli preprocess --stem --stop-words en --strip quotes
-    tmcli preprocess --preview "We've tried C++ twice"
+    tmcli preprocess --preview "We've tried C++ twice" --language en
     """
     parts = tuple(sorted({part.strip() for given in strip or () for part in given.split(",")}))
     options = PreprocessOptions(language, stem, lemmas, stop_words, parts, token_pattern)
