@@ -1,0 +1,54 @@
+"""The flags that the miners share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from tmcli.cli.common import Common, CorpusRef, TokensRef, Where, refs
+from tmcli.stages.mining.settings import MAX_SIZE, MOST_SETS, SetOptions, parse_support
+
+if TYPE_CHECKING:
+    from tmcli.stages.mining.material import Material
+
+Top = Annotated[int, Option(min=0, metavar="N", help="The most rows to list; 0 lists everything.")]
+ClustersRef = Annotated[str | None, Option(metavar="REF", help="The clusters that `cluster` stands for.")]
+
+
+@dataclass
+class Source:
+    common: Common
+    where: Where = None
+    corpus: CorpusRef = None
+    tokens: TokensRef = None
+
+    @contextmanager
+    def material(self, clusters: str | None = None) -> Iterator["Material"]:
+        from tmcli.stages.mining.material import Material
+
+        given = refs(corpus=self.corpus, tokens=self.tokens, clusters=clusters)
+        with self.common.pipeline() as pipeline, Material.opened(pipeline, given, self.where or ()) as material:
+            yield material
+
+
+@dataclass
+class SetFlags:
+    min_support: Annotated[
+        str | None, Option(metavar="X", help="A share (0.01, 1%) or a count (5). Without it, an overview is given.")
+    ] = None
+    max_size: Annotated[
+        int | None,
+        Option(min=1, max=10_000, metavar="N", help=f"The most items in a set; {MAX_SIZE} for frequent ones."),
+    ] = None
+    unit: Annotated[Literal["document", "sentence"], Option(help="What a transaction is.")] = "document"
+    items: Annotated[
+        Literal["keywords", "terms"] | None, Option(help="Keywords in an overview; all terms with --min-support.")
+    ] = None
+    max_sets: Annotated[
+        int, Option(min=1, max=50_000_000, metavar="N", help="Narrow the search to examine no more sets than this.")
+    ] = MOST_SETS
+
+    def options(self) -> SetOptions:
+        return SetOptions(parse_support(self.min_support), self.max_size, self.unit, self.items, self.max_sets)

@@ -1,0 +1,169 @@
+"""`tmcli mine itemsets` and `rules`: terms that occur together, in documents or in sentences."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from tmcli import feedback
+from tmcli.arrays import Array, Longs, owners
+from tmcli.mining.itemsets import Itemsets, mine_itemsets
+from tmcli.mining.lookup import first_holders
+from tmcli.mining.ranking import best_first, varied
+from tmcli.mining.rules import derive_rules
+from tmcli.mining.runs_of_text import Sentences
+from tmcli.phrasing import counted
+from tmcli.project.manifest import Json
+from tmcli.sparse import Csr, count_ids, side_by_side, top_to_bottom
+from tmcli.stages.mining import facets
+from tmcli.stages.mining.material import Material, keyword_scores
+from tmcli.stages.mining.settings import MAX_SIZE, TOP, SetOptions
+from tmcli.stages.term_counts import MOST_TERMS
+from tmcli.text.tokens import Sequences
+
+# Keywords are taken from the top until a transaction holds this many on average.
+_KEYWORDS_EACH = 30
+_OVERVIEW_P = 0.001
+
+
+@dataclass(frozen=True)
+class _Transactions:
+    matrix: Csr
+    names: list[str]
+    # Each one's place in the selection.
+    documents: Longs
+
+    def with_examples(self, material: Material, rows: list[Json], sets: Sequences) -> list[Json]:
+        holders = first_holders(self.matrix.transposed(), sets)
+        places = np.where(holders >= 0, self.documents[holders], -1)
+        places[:, 1:][places[:, 1:] == places[:, :-1]] = -1
+        return material.add_examples(rows, places, [self.names[item] for item in sets.ids[sets.offsets[:-1]].tolist()])
+
+    def named(self, sets: Sequences) -> list[list[str]]:
+        names = np.array(self.names, object)[sets.ids].tolist()
+        return [names[start:end] for start, end in pairwise(sets.offsets.tolist())]
+
+
+def _transactions(material: Material, options: SetOptions) -> _Transactions:
+    by_document = options.unit == "document"
+    terms = material.terms_in(options.support_among(len(material.rows)) if by_document else 1)
+    if len(terms.words) == MOST_TERMS:
+        feedback.note(f"only the {MOST_TERMS:,} commonest terms are items")
+    matrix, documents = terms.counts.whole(), np.arange(len(material.rows))
+    if not by_document:
+        sentences, pieces, places = Sentences(material.tokens.lexicon), [], []
+        for forms, rows in material.forms():
+            starts = sentences.starts(forms)
+            bounds = np.append(starts, len(forms.ids))
+            pieces.append(count_ids([terms.column_of_form[forms.ids]], [matrix.width], bounds))
+            places.append(rows[np.searchsorted(forms.offsets, starts, "right") - 1])
+        matrix, documents = top_to_bottom(pieces), np.concatenate(places)
+    if (options.items or ("keywords" if options.is_overview else "terms")) == "terms":
+        return _Transactions(matrix, terms.words, documents)
+    scores = keyword_scores(terms)
+    ranked = best_first(scores, 0)[: np.count_nonzero(scores)]
+    # A few documents have too few sets to need a limit, and its cut would fall among equals.
+    kept = ranked[np.cumsum(matrix.row_counts()[ranked]) <= _KEYWORDS_EACH * max(len(matrix), 20)]
+    return _Transactions(matrix.keep_columns(kept), [terms.words[column] for column in kept.tolist()], documents)
+
+
+def _mined(material: Material, matrix: Csr, options: SetOptions, kind: str) -> Itemsets:
+    support = options.support_among(len(matrix))
+    size = options.max_size or (MAX_SIZE if kind == "frequent" else None)
+    found = mine_itemsets(matrix, support, size, kind, options.max_sets, material.pipeline.workers)
+    feedback.note(f"{counted(len(matrix), options.unit)}, {counted(matrix.width, 'item')}, support {found.support:,}")
+    cuts = [f"support {found.support:,}"] * (found.support > support)
+    cuts += [f"{counted(found.max_size, 'term')} a set"] * (
+        found.max_size < (size or np.diff(matrix.indptr).max(initial=0))
+    )
+    if cuts and (not options.is_overview or options.max_size):
+        feedback.note(
+            f"the search was cut to {' and '.join(cuts)}, since there are over {options.max_sets:,} sets to examine;"
+            " raise --max-sets, or lower --max-size"
+        )
+    elif size and not options.max_size and not options.is_overview and (found.sizes == size).any():
+        feedback.note(f"the search was cut at {size} terms a set, and larger ones may be frequent; raise --max-size")
+    return found
+
+
+def _say_how_many(shown: int, found: int, noun: str) -> None:
+    if not found:
+        feedback.note(f"no {noun} meets the bounds; try a lower --min-support")
+    elif shown < found:
+        feedback.note(f"the list is cut to {shown:,} of {counted(found, noun)}; --top 0 lists all")
+
+
+def itemsets(
+    material: Material, options: SetOptions, top: int = TOP, kind: str = "frequent", min_size: int | None = None
+) -> list[Json]:
+    """The commonest first; in an overview, those that most exceed chance, without near repeats."""
+    transactions = _transactions(material, options)
+    total, found = len(transactions.matrix), _mined(material, transactions.matrix, options, kind)
+    found = found.take(np.flatnonzero(found.sizes >= (min_size or 1 + (options.is_overview and options.max_size != 1))))
+    log_shares = np.log(transactions.matrix.row_counts().clip(1) / max(total, 1))
+    chance = np.bincount(owners(found.sets.offsets), log_shares[found.sets.ids], len(found.counts))
+    log_lifts = np.log(found.counts / max(total, 1)) - chance
+    if options.is_overview:
+        order = varied(found.sets, found.counts * log_lifts, top)
+    else:
+        order = np.lexsort((found.sizes, -found.counts))[: top or None]
+    _say_how_many(len(order), len(found.counts), "set")
+    found, lifts = found.take(order), np.exp(log_lifts[order].clip(max=700))
+    rows = [
+        {"terms": sorted(terms), "count": count, "support": count / total, "lift": lift}
+        for terms, count, lift in zip(
+            transactions.named(found.sets), found.counts.tolist(), lifts.tolist(), strict=True
+        )
+    ]
+    return transactions.with_examples(material, rows, found.sets)
+
+
+def rules(
+    material: Material,
+    options: SetOptions,
+    top: int = TOP,
+    *,
+    conclude: str = "any",
+    min_confidence: float = 0.5,
+    max_p: float | None = None,
+    keep_redundant: bool = False,
+) -> list[Json]:
+    """The most significant first. A rule concludes one "term" or one "label"."""
+    transactions = _transactions(material, options)
+    terms = len(transactions.names)
+    if conclude == "label" or (conclude == "any" and material.corpus.truth.classes):
+        labels = facets.labels(material)
+        matrix = side_by_side([transactions.matrix, labels.counts.take(transactions.documents)])
+        transactions = replace(transactions, matrix=matrix, names=[*transactions.names, *labels.values])
+        if conclude == "label":
+            # A document whose labels are unknown is no case against a rule.
+            known = np.flatnonzero(material.corpus.truth.known[material.rows][transactions.documents])
+            transactions = replace(transactions, matrix=matrix.take(known), documents=transactions.documents[known])
+    matrix, is_term = transactions.matrix, np.arange(transactions.matrix.width) < terms
+    may_conclude = is_term | (conclude == "any") if conclude != "label" else ~is_term
+    if conclude == "any" and not material.corpus.truth.known[material.rows].all() and not is_term.all():
+        feedback.note("some documents have no label, so rules about labels are left to --conclude label")
+        may_conclude = is_term
+    found = _mined(material, matrix, options, "frequent")
+    derived = derive_rules(found, max(len(matrix), 1), may_conclude, is_term, min_confidence, prune=not keep_redundant)
+    log_p = derived.tables.log_p
+    is_modest = options.is_overview and len(matrix) >= 100
+    kept = np.flatnonzero(log_p <= np.log(max(max_p if max_p is not None else _OVERVIEW_P if is_modest else 1, 1e-320)))
+    passing = Itemsets(derived.items, derived.tables.both.astype(np.int32), found.support, found.max_size).take(kept)
+    chosen = varied(passing.sets, -log_p[kept], top) if options.is_overview else best_first(-log_p[kept], top)
+    _say_how_many(len(chosen), len(kept), "rule")
+    items, tables = passing.take(chosen).sets, derived.tables.take(kept[chosen])
+    measures: dict[str, Array] = {
+        "concludes": np.where(is_term[items.ids[items.offsets[1:] - 1]], "term", "label"),
+        "count": tables.both.astype(np.int64),
+        "support": tables.both / tables.total,
+        "confidence": tables.both / tables.first,
+        "lift": tables.lift,
+        "p_value": np.exp(log_p[kept[chosen]]),
+        "log_likelihood": tables.log_likelihood,
+    }
+    rows = [
+        {"if": sorted(names[:-1]), "then": names[-1], **dict(zip(measures, values, strict=True))}
+        for names, *values in zip(transactions.named(items), *(m.tolist() for m in measures.values()), strict=True)
+    ]
+    return transactions.with_examples(material, rows, items)

@@ -1,0 +1,155 @@
+"""The things that documents have: terms, names, labels, clusters, periods, or the values of a column."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tmcli.arrays import Array, Ints, offsets_of
+from tmcli.errors import InputError
+from tmcli.mining import calendar
+from tmcli.mining.ranking import best_first
+from tmcli.mining.runs_of_text import LONGEST_NAME, Sentences, name_forms, names_in
+from tmcli.project.refs import Ref
+from tmcli.readers.cells import as_text
+from tmcli.sparse import Csr, count_ids, occurrences
+from tmcli.stages.mining.material import Material, keyword_scores
+from tmcli.stages.stored.clusters import StoredClusters
+from tmcli.stages.term_counts import TermCounts
+
+MOST_KEYWORDS = 3000
+_PERIODS = [period for period in calendar.PERIODS if period != "hour"]
+
+
+@dataclass(frozen=True)
+class Facet:
+    name: str
+    values: list[str]
+    # A row for each selected document: how often it has each value.
+    counts: Csr
+    # It is read from the text, where a document without any value is not one of unknown value.
+    is_textual: bool = False
+
+    @classmethod
+    def of(cls, name: str, values: list[str], ids: Array, lengths: Array) -> "Facet":
+        """From each document's run of ids, in which a negative one is none."""
+        return cls(name, values, count_ids([ids.astype(np.int32)], [len(values)], offsets_of(lengths)))
+
+    @cached_property
+    def holders(self) -> Csr:
+        return self.counts.transposed()
+
+    def keeping(self, columns: Array) -> "Facet":
+        values = [self.values[column] for column in columns.tolist()]
+        return Facet(self.name, values, self.counts.keep_columns(columns), self.is_textual)
+
+    def commonest(self, most: int) -> "Facet":
+        sizes = self.counts.row_counts()
+        return self.keeping(best_first(sizes, most)[: np.count_nonzero(sizes)])
+
+
+def facet(material: Material, name: str) -> Facet:
+    """A column of the input comes before anything else of its name."""
+    corpus, key = material.corpus, name.casefold()
+    if key not in map(str.casefold, corpus.facts["columns"]):
+        if key in ("term", "terms"):
+            return _keywords(material)
+        if key in ("entity", "entities"):
+            return _entities(material)
+        if key in ("label", "labels", *map(str.casefold, corpus.choices.label[:1])):
+            return labels(material)
+        if key in ("cluster", "clusters"):
+            return _clusters(material)
+        if key in ("date", str(corpus.choices.date).casefold(), *_PERIODS):
+            return _periods(material, key)
+    column = corpus.column_named(name)
+    cells = [cell if isinstance(cell, list) else [cell] for cell in corpus.values_at(column, material.rows)]
+    texts = [as_text(item).strip() for cell in cells for item in cell]
+    numbers = {value: number for number, value in enumerate(sorted(set(texts) - {""}))}
+    ids = np.array([numbers.get(text, -1) for text in texts])
+    return Facet.of(column, list(numbers), ids, np.array([*map(len, cells)]))
+
+
+def _keywords(material: Material) -> Facet:
+    terms, scores = material.terms, keyword_scores(material.terms)
+    columns = best_first(scores, MOST_KEYWORDS)[: np.count_nonzero(scores)]
+    return of_terms(terms, columns)
+
+
+def of_terms(terms: TermCounts, columns: Array) -> Facet:
+    counts = terms.counts.map(lambda matrix: matrix.keep_columns(columns)).whole()
+    return Facet("term", [terms.words[column] for column in columns.tolist()], counts, is_textual=True)
+
+
+def labels(material: Material) -> Facet:
+    truth = material.corpus.truth.take(material.rows)
+    if not truth.classes:
+        raise InputError("the corpus has no labels; ingest it with --label COLUMN")
+    return Facet.of("label", truth.classes, truth.ids, np.diff(truth.offsets))
+
+
+def dates_of(material: Material, purpose: str) -> Array:
+    dates = material.corpus.arrays["dates"][material.rows]
+    if np.isnat(dates).all():
+        which = "document" if len(dates) == len(material.corpus) else "document that meets --where"
+        raise InputError(f"{purpose} needs dates, and no {which} has one; ingest with --date COLUMN")
+    return dates
+
+
+def _periods(material: Material, period: str) -> Facet:
+    from tmcli.stages.topic_shares import _periods as periods_of
+
+    period, names = periods_of(dates_of(material, f"grouping by {period}"), period)
+    values, ids = np.unique(["", *names], return_inverse=True)
+    return Facet.of(period, values[1:].tolist(), ids[1:] - 1, np.ones(len(names), np.int64))
+
+
+def has_clusters(material: Material) -> bool:
+    """Whether the user named some, or the project's default ones are of this very corpus."""
+    if any(ref.kind == "clusters" for ref in material.given):
+        return True
+    found = material.pipeline.project.find(Ref("clusters"))
+    return found is not None and found.origin.inputs["corpus"].hash == material.corpus.artifact.hash
+
+
+def _clusters(material: Material) -> Facet:
+    is_default = has_clusters(material) and all(ref.kind != "clusters" for ref in material.given)
+    pipeline = material.pipeline
+    stored = StoredClusters(
+        pipeline.project.open(Ref("clusters"))
+        if is_default
+        else pipeline.inputs(["clusters"], material.given)["clusters"].artifact
+    )
+    numbers = np.zeros(len(material.corpus), np.int64)
+    numbers[stored.documents] = stored.clusters
+    names = [f"{number}. {name}" for number, name in enumerate(stored.names[1:], 1)]
+    return Facet.of("cluster", names, numbers[material.rows] - 1, np.ones(len(material.rows), np.int64))
+
+
+def _entities(material: Material) -> Facet:
+    """Runs of capitalized words."""
+    lexicon, sentences = material.tokens.lexicon, Sentences(material.tokens.lexicon)
+    width = len(lexicon.word_of_form)
+    inner_uses = np.zeros(width, np.int64)
+    for documents, _ in material.forms():
+        inner_uses += occurrences(documents.ids, width) - occurrences(documents.ids[sentences.starts(documents)], width)
+    kinds = name_forms(lexicon, inner_uses, material.tokens.analyzer.for_topics().is_stop_word(lexicon))
+    tables: list[Ints] = []
+    lengths = []
+    for documents, _ in material.forms():
+        firsts, table = names_in(documents, sentences.starts(documents), *kinds)
+        tables.append(table)
+        lengths.append(np.diff(np.searchsorted(firsts, documents.offsets)))
+    whole = np.concatenate(tables)
+    spellings, of_mention, uses = np.unique(whole.view(f"V{4 * LONGEST_NAME}")[:, 0], False, True, True)
+    forms = spellings.view(np.int32).reshape(-1, LONGEST_NAME).tolist()
+    written = [" ".join(lexicon.forms[form] for form in row if form >= 0) for row in forms]
+    # Spellings that differ only in case are one name, in the commonest of them.
+    shown: dict[str, str] = {}
+    for name, _ in Counter(dict(zip(written, uses.tolist(), strict=True))).most_common():
+        shown.setdefault(name.casefold(), name)
+    numbers = {name: number for number, name in enumerate(shown)}
+    ids = np.array([numbers[name.casefold()] for name in written], np.int32)[of_mention]
+    found = Facet.of("entity", list(shown.values()), ids, np.concatenate(lengths))
+    return Facet(found.name, found.values, found.counts, is_textual=True)

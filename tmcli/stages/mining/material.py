@@ -1,0 +1,123 @@
+"""What every kind of mining starts from: the selected documents, their terms, and examples of them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from tmcli.arrays import Array, Doubles, Longs
+from tmcli.features.blocks import Shard, TrainingText
+from tmcli.mining.keywords import prominence, weighted
+from tmcli.project.draft import Draft
+from tmcli.project.manifest import Json
+from tmcli.project.refs import Ref
+from tmcli.stages.job import Job
+from tmcli.stages.pipeline import Pipeline
+from tmcli.stages.stored.corpus import Corpus
+from tmcli.stages.stored.tokens import StoredTokens
+from tmcli.stages.term_counts import Selection, TermCounts, count_terms, opening
+from tmcli.text.tokens import Sequences
+
+# In a longer list, rows name their examples and quote none.
+_MOST_QUOTED = 1000
+_QUOTE, _LEAD = 110, 35
+
+
+@dataclass(frozen=True)
+class Material:
+    pipeline: Pipeline
+    given: Sequence[Ref]
+    selection: Selection
+    scratch: Path
+
+    @classmethod
+    @contextmanager
+    def opened(cls, pipeline: Pipeline, given: Sequence[Ref] = (), where: Sequence[str] = ()) -> Iterator["Material"]:
+        """Mining stores nothing, but builds the tokens if it needs them."""
+        corpus = Corpus(pipeline.inputs(["corpus"], given)["corpus"].artifact)
+        with TemporaryDirectory(prefix="tmcli-") as scratch:
+            yield cls(pipeline, given, Selection.of(corpus, tuple(where)), Path(scratch))
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.selection.corpus
+
+    @property
+    def rows(self) -> Longs:
+        return self.selection.rows
+
+    @cached_property
+    def _job(self) -> Job:
+        inputs = {kind: link.artifact for kind, link in self.pipeline.inputs(["tokens"], self.given).items()}
+        return Job(inputs, Draft(self.scratch), self.pipeline.workers)
+
+    @cached_property
+    def tokens(self) -> StoredTokens:
+        return StoredTokens(self._job.inputs["tokens"])
+
+    @cached_property
+    def terms(self) -> TermCounts:
+        """With a row for each selected document, empty ones too."""
+        return self.terms_in(None)
+
+    def terms_in(self, min_df: int | None) -> TermCounts:
+        return count_terms(self._job, self.selection, min_df, rows=self.rows)
+
+    def forms(self) -> Iterator[tuple[Sequences, Longs]]:
+        """Shard by shard: the documents as forms of the lexicon, and their places in the selection."""
+        start = 0
+        for shard, local in self.corpus.locate(self.rows):
+            piece = self.tokens.tokens(shard).take(local)
+            yield Sequences(piece.forms[piece.sequences.ids], piece.sequences.offsets), start + np.arange(len(local))
+            start += len(local)
+
+    def add_examples(self, rows: list[Json], places: Array | Sequence[Array], words: Sequence[str] = ()) -> list[Json]:
+        """Give each row the ids of its places in the selection (-1 is none), and a quotation around its word."""
+        lists = places.tolist() if isinstance(places, np.ndarray) else [group.tolist() for group in places]
+        wanted = sorted({place for group in lists for place in group} - {-1})
+        ids = dict(zip(wanted, self.corpus.values_at("id", self.rows[wanted]), strict=True))
+        for row, group in zip(rows, lists, strict=True):
+            row["examples"] = [ids[place] for place in group if place >= 0]
+        if len(rows) <= _MOST_QUOTED:
+            texts = self.corpus.values_at("text", self.rows[[group[0] if group else 0 for group in lists]])
+            for row, text, word in zip(rows, texts, words or [""] * len(rows), strict=True):
+                row["example"] = quotation(text, word) if row["examples"] else None
+        return rows
+
+
+def quotation(text: str, word: str = "") -> str:
+    """A line of the text: around the word if it is there, or else the opening."""
+    pattern = r"\s+".join(map(re.escape, word.split()))
+    found = re.search(rf"\b{pattern}\b", text, re.I) or re.search(
+        pattern[:-1] if word.isalpha() else pattern, text, re.I
+    )
+    start = text.find(" ", found.start() - _LEAD, found.start()) + 1 or found.start() if found else 0
+    start *= bool(found and found.start() > _LEAD)
+    line = "…" * (start > 0) + opening(text[start : start + 100 * _QUOTE])
+    return line if len(line) <= _QUOTE else f"{line[: _QUOTE - 1]}…"
+
+
+def frequencies_of(terms: TermCounts) -> Longs:
+    """The number of documents that hold each term."""
+    return np.sum([matrix.row_counts() for matrix, _ in terms.counts], axis=0, dtype=np.int64)  # type: ignore[no-any-return]
+
+
+def keyword_scores(terms: TermCounts) -> Doubles:
+    """Each term's prominence; 0 for numbers, filler and what is in most documents."""
+    frequencies = frequencies_of(terms)
+    scores = sum(prominence(weighted(matrix, frequencies, terms.counts.height)) for matrix, _ in terms.counts)
+    return np.where(terms.is_subject if terms.is_subject.any() else True, scores, 0)
+
+
+def text_of(corpus: Corpus, tokens: StoredTokens, rows: Longs, min_df: int, job: Job | Pipeline) -> TrainingText:
+    """Some documents, for a feature type to be fitted to."""
+
+    def load(shard: int, local: Longs) -> Shard:
+        return tokens.shard(corpus, shard).take(local)
+
+    return TrainingText(tokens.wording, [partial(load, *place) for place in corpus.locate(rows)], min_df, job.workers)
