@@ -61,6 +61,15 @@ def test_learned_rules_can_be_saved_and_given_back(tmcli, sample):
     assert tmcli("evaluate", "--json").json["metrics"]["accuracy"] == learned > 0.5
 
 
+def test_learned_rules_are_of_words_unless_other_types_are_asked_for(tmcli, sample):
+    tmcli("ingest", sample)
+    tmcli("featurize", "--type", "words:1", "--type", "chars:3-4")
+    for flags, types in ([], ["words:1"]), (["--set", "weight.chars:3-4=1"], ["words:1", "chars:3-4"]):
+        tmcli("train", "--learner", "rules", *flags)
+        tmcli("export", "model", "-o", "model.pkl")
+        assert list(load_model("model.pkl").vocabulary.blocks) == types
+
+
 def test_an_unknown_label_is_refused_with_its_line(tmcli, sample):
     Path("rules.txt").write_text("\nrefund -> biling")
     error = tmcli("run", sample, "--rules", "rules.txt", status=2).err

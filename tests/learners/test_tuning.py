@@ -27,6 +27,13 @@ class TestTuning:
         assert summary["flags"] == max(trials(), key=lambda trial: trial["merit"])["flags"]
         assert summary["settings"]["alpha"] == 0.1
 
+    def test_a_trial_that_cannot_be_fitted_is_named_and_the_rest_go_on(self, tmcli):
+        flags = "train", "--learner", "sgd", "--set", "epochs=2", "--set"
+        warning = tmcli(*flags, "learning_rate=1e6,1").err
+        assert "1 trial could not be fitted" in warning and "--set learning_rate=1000000" in warning
+        assert [trial["flags"] for trial in trials()] == ["--learner sgd --set epochs=2 --set learning_rate=1"]
+        assert "without bound" in tmcli(*flags, "learning_rate=1e6,9e5", status=2).err
+
     def test_the_printed_flags_repeat_the_model(self, tmcli):
         summary = tmcli("train", "--learner", "rocchio", "--tune", "--json").json
         tmcli("train", *shlex.split(summary["flags"]), "--name", "again")

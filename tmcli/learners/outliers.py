@@ -10,7 +10,7 @@ from tmcli.arrays import Floats, Longs
 from tmcli.errors import InputError, unknown
 from tmcli.features.registry import parse_type
 from tmcli.learners.decision import Decision
-from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan
+from tmcli.learners.fitting import Fitted, Plan
 from tmcli.learners.registry import OUTLIER
 from tmcli.learners.shapes.exemplars import Resemblance
 from tmcli.learners.training import Trained
@@ -29,12 +29,7 @@ def train_one_class(material: Material, plan: Plan, workers: Workers) -> tuple[T
     """The model, and the number of documents that it learned from."""
     settings = plan.completed()
     material, other = _ordinary(material, settings["class"])
-    kinds = {spec: parse_type(spec)[0] for spec in material.layout.specs}
-    if "words" in kinds.values():
-        # Of a strange text's few first words, only the commonest are known, and those alone match perfectly.
-        excerpts = {BLOCK_WEIGHT_PREFIX + spec: 0.0 for spec, kind in kinds.items() if kind in ("lead", "tail")}
-        plan = Plan(plan.learner, excerpts | plan.settings)
-    if set(kinds.values()) == {"hashing"}:
+    if all(parse_type(spec)[0] == "hashing" for spec in material.layout.specs):
         # Buckets that no ordinary document fills are kept, so that strange words lower every cosine.
         material = replace(material, fixed={**material.fixed, "min_df": 0})
     rows = material.train

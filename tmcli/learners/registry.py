@@ -26,6 +26,8 @@ class Learner:
     parameters: Mapping[str, Parameter]
     # The term weighting that suits it, where featurize was given none.
     weighting: Settings = field(default_factory=dict)
+    # The feature types that it gives no weight where there are words, unless it is told to.
+    ignores: tuple[str, ...] = ()
 
 
 COST = Parameter(
@@ -217,7 +219,7 @@ LEARNERS = {
             "batch": _count(200, "The documents in a step"),
             "alpha": replace(_PENALTY, default=1e-4, grid=(1e-5, 1e-4, 1e-3)),
             **_BALANCE,
-            "features": replace(_FEATURES, default=30_000),
+            "features": _FEATURES,
         },
         _EMPHASIS,
     ),
@@ -226,11 +228,12 @@ LEARNERS = {
         "The mean of one learner over resamples",
         EVERY_TASK,
         {
-            "base": Parameter(str, "tree", "The learner"),
-            "bags": _count(15, "The number of resamples", most=1000),
+            "base": Parameter(str, None, "The learner; by default svm, or ridge"),
+            "bags": _count(10, "The number of resamples", most=1000),
             "share": Parameter(float, 1.0, "A resample's size beside train", least=0.001, most=1, grid=(0.5, 1.0)),
             **_BALANCE,
         },
+        _EMPHASIS,
     ),
     "voting": Learner(
         "ensembles:voting",
@@ -261,6 +264,8 @@ LEARNERS = {
             "features": replace(_FEATURES, default=2000),
         },
         _PRESENCE,
+        # Only words can be read, and written in a file of rules.
+        ignores=("chars", "lead", "tail"),
     ),
     "linear": Learner("least_squares:least_squares", "Least squares with no penalty", NUMBERS, {"features": _FEATURES}),
     "svr": Learner(
@@ -285,6 +290,8 @@ LEARNERS = {
             "outliers": Parameter(float, 0.05, "The share of ordinary documents that may be flagged", most=0.9),
             "k": _count(5, "The number of nearest documents whose cosines are averaged", most=10_000),
         },
+        # Of a strange text's few first or last words only the commonest are known, and those alone match perfectly.
+        ignores=("lead", "tail"),
     ),
 }
 

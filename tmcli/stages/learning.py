@@ -4,12 +4,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tmcli.features.registry import parse_type
 from tmcli.learners import grids
-from tmcli.learners.fitting import Plan
-from tmcli.learners.registry import AUTO, ONE_CLASS
+from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
+from tmcli.learners.registry import AUTO, LEARNERS, ONE_CLASS
 from tmcli.learners.training import Trained, parameters_of, plan_for, train
 from tmcli.learners.trials import Material, Trial
 from tmcli.parallel import Workers
+from tmcli.parameters import assignments_of
 from tmcli.phrasing import counted
 from tmcli.stages.options import TrainOptions
 
@@ -32,6 +34,7 @@ def learn(material: Material, options: TrainOptions, workers: Workers) -> Learne
 
         return Learned(train_given(material, options.rules))
     plan = plan_for(options.learner, [a for a in options.set if not grids.lists_values(a)], material)
+    plan = _without_ignored_types(plan, material.layout.specs)
     if plan.learner == ONE_CLASS:
         from tmcli.learners.outliers import train_one_class
 
@@ -53,6 +56,13 @@ def learn(material: Material, options: TrainOptions, workers: Workers) -> Learne
     return Learned(trained, learned.leaderboard, before if np.isfinite(before) else None, learned.warnings + harm)
 
 
+def _without_ignored_types(plan: Plan, specs: list[str]) -> Plan:
+    kinds, ignored = {spec: parse_type(spec)[0] for spec in specs}, LEARNERS[plan.learner].ignores
+    if not any(kinds[spec] == "words" and plan.settings.get(BLOCK_WEIGHT_PREFIX + spec, 1) for spec in specs):
+        return plan
+    return Plan(plan.learner, {BLOCK_WEIGHT_PREFIX + s: 0.0 for s in specs if kinds[s] in ignored} | plan.settings)
+
+
 def _tuned(material: Material, plan: Plan, options: TrainOptions, workers: Workers) -> Learned:
     from tmcli.learners.tuning import Search, tune
 
@@ -63,7 +73,10 @@ def _tuned(material: Material, plan: Plan, options: TrainOptions, workers: Worke
     board = tune(material, plan, search, workers)
     ranked = board.ranked()
     warnings = [f"--budget left no time for {counted(board.skipped, 'trial')}"] if board.skipped else []
-    if failed := sum(not np.isfinite(trial.merit) for trial, _ in ranked):
-        warnings.append(f"{counted(failed, 'trial')} could not be fitted; train with the flags of one to see why")
-    trained = train(material, ranked[0][0].plan, workers)
-    return Learned(replace(trained, held_out=board.held_out, on_validation=board.on_validation), ranked, None, warnings)
+    if failed := [trial for trial, _ in ranked if not np.isfinite(trial.merit)]:
+        example = " --set ".join(["", *assignments_of(failed[0].plan.settings)])
+        warnings.append(f"{counted(len(failed), 'trial')} could not be fitted; to see why, train with{example}")
+    scored = [(trial, share) for trial, share in ranked if np.isfinite(trial.merit)]
+    # Where every trial failed, fitting the first gives the reason.
+    trained = train(material, (scored or ranked)[0][0].plan, workers)
+    return Learned(replace(trained, held_out=board.held_out, on_validation=board.on_validation), scored, None, warnings)

@@ -33,7 +33,9 @@ _SCALE_SAMPLE, _ENOUGH_HELD, _MOST_PAIRS = 1000, 3000, 2_000_000
 
 
 def bagging(examples: Examples, settings: Settings) -> Shape:
-    name, vectors = _checked(settings["base"], examples.truth.task), Table.of(examples).vectors
+    task = examples.truth.task
+    name = _checked(settings["base"] or ("ridge" if task is Task.REGRESSION else "svm"), task)
+    vectors = Table.of(examples).vectors
     count, size = settings["bags"], max(round(settings["share"] * len(vectors)), 1)
 
     def bag(number: int) -> Shape:

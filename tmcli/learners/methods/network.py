@@ -19,13 +19,17 @@ from tmcli.truth import Task
 # By default, enough epochs for about this many steps; several labels a document take longer to learn.
 _STEPS = {Task.REGRESSION: 60, Task.MULTI_LABEL: 700}
 _USUAL_STEPS, _FEWEST_EPOCHS = 300, 2
+# A small corpus is learned by heart well before that: an epoch for every so many steps is enough.
+_STEPS_AN_EPOCH = 6
+# Each step costs as much as there are weights, however few the documents.
+_FEATURES_A_DOCUMENT, _FEATURES = 15, (1000, 30_000)
 # The weights, their gradient, Adam's two averages, and what is computed from them.
 _BYTES_PER_WEIGHT = 32
 
 
 def mlp(examples: Examples, settings: Settings) -> Network:
     truth, hidden, outputs = examples.truth, settings["hidden"], output_count(examples)
-    table = Table.of(examples, settings["features"])
+    table = Table.of(examples, settings["features"] or int(np.clip(_FEATURES_A_DOCUMENT * len(truth), *_FEATURES)))
     weights = hidden * (len(table.columns) + hidden * (settings["layers"] - 1) + outputs)
     memory.require(
         _BYTES_PER_WEIGHT * weights + 4 * len(truth) * outputs,
@@ -34,7 +38,8 @@ def mlp(examples: Examples, settings: Settings) -> Network:
     )
     batch = min(settings["batch"], len(truth))
     steps = _STEPS.get(truth.task, _USUAL_STEPS)
-    epochs = settings["epochs"] or max(round(steps / math.ceil(len(truth) / batch)), _FEWEST_EPOCHS)
+    steps_an_epoch = max(math.ceil(len(truth) / batch), _STEPS_AN_EPOCH)
+    epochs = settings["epochs"] or max(round(steps / steps_an_epoch), _FEWEST_EPOCHS)
     mean, spread, known = 0.0, 1.0, {}
     wanted: Array
     if truth.task is Task.REGRESSION:
