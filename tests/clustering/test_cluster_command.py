@@ -90,6 +90,20 @@ def test_k_is_chosen_from_a_curve_and_clusters_are_named_in_words(project):
     assert "← chosen" in project("cluster").out
 
 
+def test_texts_of_random_words_are_said_to_form_no_groups(project, table):
+    assert "no clear groups" not in project("cluster").err
+    generator, words = random.Random(0), [f"word{number}" for number in range(400)]
+    project("ingest", table([(" ".join(generator.sample(words, 30)),) for _ in range(400)], ("text",)))
+    assert "no clear groups" in project("cluster").err
+
+
+def test_a_reduction_does_not_flatter_the_scores_of_the_same_clusters(project):
+    plain, reduced = (
+        project("cluster", "-k", 3, "--reduce", r, "--json").json["metrics"] for r in ("none", "spectral")
+    )
+    assert reduced == pytest.approx(plain, abs=1e-5)
+
+
 def test_neither_labels_nor_jobs_change_the_clusters(tmcli, table, documents):
     rows = documents(60)
     shuffled = random.Random(0).sample([label for _, label in rows], len(rows))

@@ -59,3 +59,11 @@ def test_bad_conditions(corpus):
     }.items():
         with pytest.raises(InputError, match=message):
             rows_where(corpus, [condition])
+
+
+def test_corrected_labels_count_and_not_the_cells_they_were_read_from(tmcli, table, corpus):
+    tmcli("label", table([("7", "sport")], ("id", "label"), name="corrections.csv"))
+    for name in ("label", "section"):
+        assert tmcli("cluster", "-k", 1, "--where", f"{name}=sport", "--json").json["documents"] == 2
+        groups = tmcli("topics", "--by", name, "--json").json["groups"]
+        assert [group["group"] for group in groups] == ["sport", "travel", None]

@@ -12,7 +12,7 @@ from tmcli.parallel import SERIAL
 from tmcli.sparse import Csr
 
 # Steps, how much the pull of neighbours is exaggerated, and momentum.
-_PHASES = ((60, 8, 0.5), (140, 2, 0.8))
+_PHASES = ((60, 8, 0.5), (140, 1.2, 0.8))
 _LSA_DIMENSIONS = 50
 # Rows of the table of all pairs that stay in the processor's cache.
 _BLOCK = 64
