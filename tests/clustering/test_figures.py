@@ -34,9 +34,7 @@ def test_a_few_unrelated_documents_have_places(size):
 @pytest.mark.parametrize(
     ("command", "kind", "key"), [("cluster", "clusters", "cluster"), ("topics", "topics", "topic")]
 )
-def test_the_map_shows_a_sample_with_its_texts_and_groups(
-    project, documents, tmp_path, monkeypatch, command, kind, key
-):
+def test_the_map_shows_a_sample_of_texts_and_groups(project, documents, tmp_path, monkeypatch, command, kind, key):
     monkeypatch.setattr(document_map, "MOST_MAPPED", 45)
     project(command, "-k", 2, "--where", "label!=cooking")
     groups = {row["id"]: row[key] for row in project("export", kind, "--json").rows}
