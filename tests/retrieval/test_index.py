@@ -18,6 +18,15 @@ def test_appended_documents_extend_the_index(tmcli, table, small_shards):
     assert tmcli("search", "word3 word145").out == extended
 
 
+def test_appended_titles_extend_the_index(tmcli, table, small_shards, found):
+    rows = [(f"d{n}", f"heading{n}", f"cat word{n}") for n in range(150)]
+    tmcli("ingest", table(rows[:140], ("id", "title", "text")))
+    tmcli("index")
+    tmcli("ingest", table(rows[140:], ("id", "title", "text"), "more.csv"), "--append")
+    assert tmcli("index", "--json").json["kept_segments"] == 2
+    assert found("heading3 heading100 heading145") == ["d3", "d145", "d100"]
+
+
 def test_a_changed_early_document_renumbers_the_terms_of_later_segments(ingest, found, small_shards):
     texts = [f"word{n}" for n in range(100)]
     ingest(*texts)

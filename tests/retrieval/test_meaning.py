@@ -17,11 +17,13 @@ TEXTS = [
 
 
 @pytest.fixture(autouse=True)
-def corpus(ingest, monkeypatch):
+def corpus(tmcli, ingest, monkeypatch):
     for library in ("onnxruntime", "tokenizers", "huggingface_hub"):
         pytest.importorskip(library, reason="needs the extra tmcli[embeddings]")
     monkeypatch.setattr(shards, "SHARD_DOCUMENTS", 4)
     ingest(*TEXTS)
+    # So few words tell no language, and "a" would be searched.
+    tmcli("preprocess", "--language", "en")
 
 
 def test_dense_scores_are_cosines(tmcli):
@@ -42,6 +44,7 @@ def test_hybrid_finds_by_words_and_by_meaning(tmcli, found):
     assert found("cat xj9", "--rank", "hybrid", "--top", 1) == ["d3"]
     assert set(found("--boolean", "NOT (kitten OR stocks OR a OR the)", "--rank", "hybrid")) == {"d3", "d4"}
     assert found("--like", "d5", "--rank", "hybrid")[0] == "d0"
+    assert set(found("doctor", "--rank", "hybrid", "--top", 2)) == {"d0", "d5"}
     assert found("", "--rank", "hybrid") == []
 
 

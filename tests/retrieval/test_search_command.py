@@ -91,6 +91,34 @@ def test_titles_are_shown_and_weigh_more(tmcli, table, found):
     assert found("owl", "--title-weight", 1) == ["b", "a"]
 
 
+@pytest.mark.parametrize("flags", [(), ("--boolean",)])
+def test_a_title_outside_the_text_is_searched_as_one_inside(tmcli, table, animals, batch, flags):
+    queries = ["ant", "owl hen", '"bee cat"', "catfish the fox"]
+    inside = batch(queries, "--top", 300, *flags)
+    # A body that opens with its title is taken to hold it already, so punctuation leads each.
+    rows = [(id, " ".join(title), "? " + ", ".join(body)) for id, (title, body) in animals.items()]
+    tmcli("ingest", table(rows, ("id", "title", "text")), "--text", "text", "--label", "none")
+    assert all(inside)
+    assert batch(queries, "--top", 300, *flags) == inside
+
+
+def test_a_title_is_not_counted_twice_nor_a_label_searched(tmcli, table, found):
+    tmcli("ingest", table([("a", "Owl", "Owl cat"), ("b", "Owl", "cat")], ("id", "title", "text")))
+    assert len({row["score"] for row in tmcli("search", "owl", "--json").rows}) == 1
+    tmcli("ingest", table([("a", "owl", "cat"), ("b", "hen", "dog")], ("id", "subject", "text")), "--label", "subject")
+    assert found("owl") == []
+
+
+def test_accents(tmcli, ingest, found):
+    ingest("café", "cafe", "résumés", "naive", "мой")
+    tmcli("preprocess", "--language", "en")
+    assert found("cafe") == found("café") == ["d1", "d0"]
+    assert found("resume") + found("naïve") + found("мои") == ["d2", "d3"]
+    tmcli("preprocess", "--language", "fr", "--no-stem")
+    assert found("café") + found("cafe") == ["d0", "d1"]
+    assert found("resumes") + found("--boolean", "naïve") + found("мои") == ["d2", "d3"]
+
+
 def test_filters_and_counts(tmcli, table, found):
     rows = [("a", "cat", "pet", "2020-05-01"), ("b", "cat", "wild", "2021-05-01"), ("c", "cat", "wild", "2022-05-01")]
     tmcli("ingest", table([*rows, ("d", "dog", "pet", "2022-05-01")], ("id", "text", "label", "date")))
@@ -115,6 +143,7 @@ def test_text_stays_text(tmcli, ingest, tmp_path, monkeypatch):
         ((), "say what to look for"),
         (("cat", "--rank", "best"), "choose from: bm25"),
         (("cat", "--weighting", "binary"), "--rank tfidf"),
+        (("cat", "--feedback-terms", "5"), "without --feedback"),
         (("cat", "--min", "map=1"), "--qrels"),
         (("cat", "--queries", "q.txt"), "one search"),
         (("--run", "r.txt", "--qrels", "q.txt"), "--score"),

@@ -16,6 +16,7 @@ from tmcli.readers import names
 TOPIC_FIELDS = ("title", "desc", "narr")
 _ID_NAMES = ("_id", "id", "qid", "query_id", "topic", "topic_id", "number", "num")
 _TEXT_NAMES = ("text", "query", "query_text", "question", "title")
+_MOST_TITLE_ROWS = 10
 _TOPIC = re.compile(r"<(top|topic)(\s[^<>]*)?>", re.IGNORECASE)
 _TOPIC_TAGS = {"query": "title", "description": "desc", "question": "desc", "narrative": "narr"}
 _TOPIC_LABEL = re.compile(r"^\s*(number|topic|description|narrative):", re.IGNORECASE)
@@ -49,7 +50,7 @@ def read_queries(path: str, text: str, topic_fields: Sequence[str] = ()) -> dict
     elif re.match(r'\{\s*"', first) or name.endswith((".jsonl", ".ndjson", ".json")):
         entries = (_of_object(path, number, _parsed(path, number, line)) for number, line in lines)
     elif name.endswith(".csv"):
-        entries = _table(path, _csv_rows(path, text, ";" if first.count(";") > first.count(",") else ","))
+        entries = _table(path, _csv_rows(path, text, max(",;\t", key=first.count)))
     elif name.endswith((".tsv", ".tab")) or 2 * sum("\t" in line.strip() for _, line in lines) > len(lines):
         entries = _table(path, [(number, unquoted(line.split("\t"))) for number, line in lines])
     else:
@@ -98,6 +99,9 @@ def _csv_rows(path: str, text: str, delimiter: str) -> list[tuple[int, list[str]
 
 
 def _table(path: str, rows: list[tuple[int, list[str]]]) -> _Entries:
+    # Titles and Excel's "sep=" line may stand above a header that names both columns.
+    named = (at for at, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS]) if all(_named(tuple(map(str.strip, cells)))))
+    rows = rows[next(named, 0) :]
     header = [cell.strip() for cell in rows[0][1]] if rows else []
     id, text = _named(tuple(header))
     if text is None or not (id or header[0] == text):

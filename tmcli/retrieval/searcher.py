@@ -76,8 +76,8 @@ class Searcher:
         queries, settings = self._analyzed(texts), self.settings
         if examples:
             queries = self._taught(queries, examples)
-        # Feedback is where the two sides of a hybrid learn from each other, so it always has some.
-        if settings.feedback or settings.rank == "hybrid":
+        # Feedback is where the two sides of a hybrid learn from each other, so it has some unless the user gives it.
+        if settings.feedback or (settings.rank == "hybrid" and not examples):
             pulls = Pulls.of_top(self._ranked(queries, settings.feedback_documents).hits)
             queries = self._moved(queries, pulls, settings.feedback_terms)
         return self._ranked(queries, depth)

@@ -13,8 +13,7 @@ from tmcli.retrieval.boolean import BooleanQueries
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.models import Model
 from tmcli.retrieval.queries import Bags
-from tmcli.retrieval.segment import Postings
-from tmcli.retrieval.top import Hits, Leaders
+from tmcli.retrieval.top import Hits, Leaders, Weights
 
 # What a Boolean match scores before any of its terms count, so that one by NOT alone is above zero too.
 FLOOR = 1e-6
@@ -46,18 +45,23 @@ def sweep_postings(index: Index, model: Model, scope: Scope, depth: int, workers
     workers = workers if count >= _QUERIES_FOR_THREADS else SERIAL
     step = max(-(-count // (2 * workers.jobs)), 1)
     pieces = [range(start, min(start + step, count)) for start in range(0, count, step)]
+    uses = np.bincount(model.queries.columns, minlength=len(model.queries.keys))
 
-    def offer(number: int, postings: Postings, priors: Floats | None, queries: range) -> None:
+    def weigh(number: int) -> Weights:
+        segment = index.segment(number)
+        return Weights.of(*model.weigh(segment), len(segment), uses)
+
+    def offer(number: int, weights: Weights, queries: range) -> None:
         ranks: Ints = id_ranks[index.span(number)]
         if scope.boolean is None:
-            leaders.offer(queries, postings, ranks, priors)
+            leaders.offer(queries, weights, ranks)
             return
         for query in queries:
             matches = scope.boolean.matches(query, index.segment(number))
-            leaders.offer(range(query, query + 1), postings, np.where(matches, ranks, np.int32(-1)), priors, FLOOR)
+            leaders.offer(range(query, query + 1), weights, np.where(matches, ranks, np.int32(-1)), FLOOR)
 
-    for number, weighed in enumerate(workers.map(lambda n: model.weigh(index.segment(n)), index.segments)):
-        workers.each(partial(offer, number, *weighed), pieces)
+    for number, weights in enumerate(workers.map(weigh, index.segments)):
+        workers.each(partial(offer, number, weights), pieces)
     return model.finish(Hits.of_entries(index, leaders.entries))
 
 

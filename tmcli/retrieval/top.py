@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Ints, Longs
+from tmcli.arrays import Array, Floats, Ints, Longs, aligned_zeros
 from tmcli.kernels import kernel
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.queries import Bags
@@ -13,6 +13,8 @@ from tmcli.retrieval.segment import Postings
 
 _VACANT = np.iinfo(np.int64).min
 _BLOCK = 64
+# From one document in so many, adding a whole row of weights is faster than following the postings.
+_ROW_SHARE = 8
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,27 @@ class Hits:
         return Hits(self.documents[:, :depth], self.scores[:, :depth])
 
 
+@dataclass(frozen=True)
+class Weights:
+    """A segment's side of the scores. The keys that `row_of` gives a row have their weights there too."""
+
+    postings: Postings
+    priors: Floats | None
+    row_of: Ints
+    rows: Floats
+
+    @classmethod
+    def of(cls, postings: Postings, priors: Floats | None, size: int, uses: Longs) -> "Weights":
+        """`uses` counts the queries that hold each key."""
+        offsets = postings.offsets
+        common = np.flatnonzero((np.diff(offsets) * _ROW_SHARE > size) & (uses > _ROW_SHARE))
+        row_of, rows = np.full(len(uses), -1, np.int32), aligned_zeros(len(common), _padded(size))
+        row_of[common] = np.arange(len(common))
+        for row, start, stop in zip(rows, offsets[common], offsets[common + 1], strict=True):
+            row[postings.documents[start:stop]] = postings.counts[start:stop]
+        return cls(postings, priors, row_of, rows)
+
+
 class Leaders:
     """The best entries so far, in a heap for each query."""
 
@@ -53,19 +76,23 @@ class Leaders:
         self._queries, self._prior_weights = queries, prior_weights
         self.entries = np.full((len(queries), depth), _VACANT)
 
-    def offer(self, rows: range, postings: Postings, id_ranks: Ints, priors: Floats | None, floor: float = 0) -> None:
+    def offer(self, rows: range, weights: Weights, id_ranks: Ints, floor: float = 0) -> None:
         """Score a segment for some queries: Σ weight × posting, plus prior weight × prior where that is above zero.
 
         `floor` is added to the first query's sums. A document whose id's rank is negative is passed over.
         """
-        queries, size = self._queries, len(id_ranks)
-        sums = np.zeros(size + _BLOCK, np.float32)
+        queries, size, postings, priors = self._queries, len(id_ranks), weights.postings, weights.priors
+        sums = aligned_zeros(1, _padded(size))[0]
         sums[:size] = floor
         _offer(
             rows.start, rows.stop, queries.offsets, queries.columns, queries.weights, postings.offsets,
-            postings.documents, postings.counts, size, id_ranks, priors is not None, sums if priors is None else priors,
-            self._prior_weights, sums, self.entries.shape[1], self.entries,
+            postings.documents, postings.counts, weights.row_of, weights.rows, len(sums), _BLOCK, id_ranks,
+            priors is not None, sums if priors is None else priors, self._prior_weights, sums, self.entries.shape[1], self.entries,
         )  # fmt: skip
+
+
+def _padded(size: int) -> int:
+    return -(-size // _BLOCK) * _BLOCK
 
 
 def _ordered(bits: Any) -> Any:
@@ -87,21 +114,29 @@ def _replace_least(heaps: Longs, base: int, depth: int, entry: int) -> None:
 @kernel
 def _offer(
     first: int, last: int, query_offsets: Longs, columns: Ints, weights: Floats, offsets: Longs, documents: Ints,
-    values: Floats, size: int, id_ranks: Ints, has_priors: bool, priors: Floats, prior_weights: Floats, sums: Floats,
-    depth: int, heaps: Longs,
+    values: Floats, row_of: Ints, rows: Floats, size: int, width: int, id_ranks: Ints, has_priors: bool,
+    priors: Floats, prior_weights: Floats, sums: Floats, depth: int, heaps: Longs,
 ) -> None:  # fmt: skip
+    """`width` is _BLOCK. Were it a constant, the compiler would unroll the test of a block and not vectorise it."""
     for query in range(first, last):
         for entry in range(query_offsets[query], query_offsets[query + 1]):
-            weight = weights[entry]
+            weight, row = weights[entry], row_of[columns[entry]] * size
+            if row >= 0:
+                for document in range(size):
+                    sums[document] += weight * rows[row + document]
+                continue
             for at in range(offsets[columns[entry]], offsets[columns[entry] + 1]):
                 sums[documents[at]] += weight * values[at]
         base = query * depth
         for block in range(0, size, _BLOCK):
             # Without priors, scores are positive and order as their bits do. Most blocks hold none that is enough.
             least = np.int32(1 if has_priors else max(heaps[base] >> 32, 1))
-            contenders = np.int64(0)
-            for lane in range(_BLOCK):
-                contenders |= np.int64(np.float32(sums[block + lane]).view(np.int32) >= least) << lane
+            contenders, shortfalls = np.int64(0), np.int32(-1)
+            for lane in range(width):
+                shortfalls = np.int32(shortfalls & np.int32(np.float32(sums[block + lane]).view(np.int32) - least))
+            if shortfalls >= 0:
+                for lane in range(_BLOCK):
+                    contenders |= np.int64(np.float32(sums[block + lane]).view(np.int32) >= least) << lane
             while contenders:
                 lowest = contenders & -contenders
                 contenders ^= lowest

@@ -1,5 +1,7 @@
 """The terms of an index. Stop words are terms too, apart from all others, so that phrases can hold them."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -22,8 +24,17 @@ def _lines(strings: Sequence[str]) -> bytes:
     return "\n".join([*strings, ""]).encode()
 
 
+def _unaccented(text: str) -> str:
+    """Only Latin letters lose their marks."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text)))
+
+
 def named_terms(analyzer: Analyzer, lexicon: Lexicon) -> tuple[Ints, list[str], Array]:
     """Each word's term (-1 for punctuation), and each term's name and kind, in order of first appearance."""
+    if analyzer.language == "en":  # Where accents are optional.
+        lexicon = replace(lexicon, words=[*map(_unaccented, lexicon.words)])
     plain = replace(analyzer, stop_words=()).terms(lexicon)
     kept = np.flatnonzero(plain.of_word >= 0)
     kinds = np.where(first_roles(lexicon.words) == UNSPACED, CHARACTER, CONTENT)
@@ -82,7 +93,22 @@ class Vocabulary:
         """Each word's term (-1 for punctuation), and all terms' kinds. Unknown terms are numbered past the known."""
         of_word, names, kinds = named_terms(self.analyzer, lexicon)
         numbers = intern_lines(self._store.whole("terms").tobytes() + _lines(names))[0][len(self) :]
-        return np.append(numbers, np.int32(-1))[of_word], np.concatenate([self.kinds, kinds[numbers >= len(self)]])
+        terms = np.append(numbers, np.int32(-1))[of_word]
+        if self.analyzer.language != "en" and len(unknown := np.flatnonzero(terms >= len(self))):
+            alike = self._but_for_accents([lexicon.words[word] for word in unknown.tolist()])
+            terms[unknown[alike >= 0]] = alike[alike >= 0]
+        return terms, np.concatenate([self.kinds, kinds[numbers >= len(self)]])
+
+    def _but_for_accents(self, words: list[str]) -> Ints:
+        """For each word, the term of the most widespread word that differs from it only in accents, or else -1."""
+        known = len(self.term_of_word)
+        lines = (self._store.whole("words").tobytes() + _lines(words)).decode()
+        numbers = intern_lines(_unaccented(lines).encode())[0]
+        order = np.argsort(self._store.whole("word_spread"), kind="stable")[::-1]
+        bare, firsts = np.unique(numbers[:known][order], return_index=True)
+        terms = np.full(len(numbers), -1, np.int32)
+        terms[bare] = self.term_of_word[order[firsts]]
+        return terms[numbers[known:]]
 
     def analyze(self, texts: Sequence[str]) -> tuple[Sequences, Array]:
         """The texts as sequences of terms, and all terms' kinds."""

@@ -1,15 +1,13 @@
 """Builds the search index, a segment for each shard. Segments whose documents have not changed are kept."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tmcli.arrays import Array, Longs, narrowed
+from tmcli.arrays import Array, narrowed
 from tmcli.project.artifact import DamagedArtifactError
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
-from tmcli.readers import names
 from tmcli.readers.cells import as_texts
 from tmcli.retrieval.segment import Segment, segment_arrays
 from tmcli.retrieval.store import InMemory, packed_strings
@@ -17,6 +15,7 @@ from tmcli.retrieval.vocabulary import Vocabulary, vocabulary_arrays
 from tmcli.stages.catalog import STAGES
 from tmcli.stages.job import Job
 from tmcli.stages.options import IndexOptions
+from tmcli.stages.searching.titles import TitledTokens, is_added, title_column, title_lengths
 from tmcli.stages.stored.checked import CheckedArrays, write_checked
 from tmcli.stages.stored.corpus import Corpus, field_file, packed, text_file
 from tmcli.stages.stored.index import COMMON, CONCEPTS, FACTS, index_in, read_facts, segment_file
@@ -25,19 +24,17 @@ from tmcli.text.analyzer import Analyzer
 from tmcli.text.spans import PackedTexts
 from tmcli.text.tokens import Sequences
 
-if TYPE_CHECKING:
-    import polars as pl
-
-_TITLE_COLUMNS = ("title", "headline", "subject")
-
 
 def build(job: Job, options: IndexOptions) -> Json:
-    corpus, tokens = Corpus(job.inputs["corpus"]), StoredTokens(job.inputs["tokens"])
-    analyzer, title_column = tokens.analyzer.for_topics(), _title_column(corpus)
+    corpus, stored = Corpus(job.inputs["corpus"]), StoredTokens(job.inputs["tokens"])
+    analyzer, column = stored.analyzer.for_topics(), title_column(corpus)
+    adds_titles = is_added(corpus, column)
+    tokens = TitledTokens(corpus, stored, column) if column and adds_titles else stored
     common = vocabulary_arrays(analyzer, tokens.lexicon, np.concatenate([*map(tokens.forms, corpus.shards)]))
     vocabulary = Vocabulary(analyzer, InMemory(common))
     spelling = Sequences.of_optional(common["term_of_word"][tokens.lexicon.word_of_form])
-    facts: Json = {"analyzer": analyzer.state(), "title": title_column, "sources": tokens.facts["sources"]}
+    facts: Json = {"analyzer": analyzer.state(), "title": column, "adds_titles": adds_titles}
+    facts["sources"] = stored.facts["sources"]
     reusable = _reusable(job, facts, common["terms"])
 
     def write_segment(shard: int) -> tuple[Json, bool]:
@@ -46,8 +43,8 @@ def build(job: Job, options: IndexOptions) -> Json:
                 job.out.reuse(job.previous, segment_file(shard))
                 return reusable[shard], True
         texts, shard_tokens = corpus.read(text_file(shard), ["text"])["text"], tokens.tokens(shard)
-        titles = as_texts(corpus.column(shard, title_column)) if title_column else None
-        heads = _title_tokens(analyzer, texts, titles) if titles else None
+        titles = as_texts(corpus.column(shard, column)) if column else None
+        heads = title_lengths(analyzer, texts.to_list(), titles, adds_titles) if titles else None
         arrays = segment_arrays(shard_tokens, spelling, heads, vocabulary)
         arrays |= packed_strings("texts", packed(texts))
         if titles:
@@ -74,7 +71,7 @@ def build(job: Job, options: IndexOptions) -> Json:
         "postings": int(sums[0].sum()),
         "segments": len(segments),
         "kept_segments": kept,
-        "title": title_column,
+        "title": column,
         "dimensions": dimensions,
     }
 
@@ -86,21 +83,6 @@ def _write_concepts(job: Job, facts: Json, dimensions: int) -> int:
     arrays = concept_arrays(index_in(Ref("index"), job.out.folder, facts), dimensions, job.workers)
     facts["concepts"] = write_checked(job.out, CONCEPTS, arrays)
     return len(arrays["terms"]) // len(arrays["keys"])
-
-
-def _title_column(corpus: Corpus) -> str | None:
-    """Of several text columns the first, if it is named like a heading; or else any column named like a title."""
-    text = corpus.choices.text
-    leading = names.matching(names.HEADING, text[:1]) if len(text) > 1 else []
-    others = [column for column in corpus.facts["columns"] if (column,) != text]
-    return next(iter([*leading, *names.matching(_TITLE_COLUMNS, others, nested=False)]), None)
-
-
-def _title_tokens(analyzer: Analyzer, texts: "pl.Series", titles: list[str]) -> Longs:
-    """How many of each document's first tokens are its title: none, unless its text begins with that."""
-    pairs = zip(analyzer.stripped(texts.to_list()), titles, strict=True)
-    leading = [title if text.startswith(title) else "" for text, title in pairs]
-    return np.diff(analyzer.spans(PackedTexts.of(leading)).offsets)
 
 
 def _id_arrays(corpus: Corpus) -> dict[str, Array]:
@@ -121,7 +103,8 @@ def _reusable(job: Job, facts: Json, terms: Array) -> dict[int, Json]:
             old = read_facts(job.previous)
             old_terms = CheckedArrays(job.previous.ref, job.previous.folder / COMMON, old["common"]).whole("terms")
             is_alike = Analyzer.from_state(old["analyzer"]).state() == facts["analyzer"]
-            if is_alike and old["title"] == facts["title"] and np.array_equal(old_terms, terms[: len(old_terms)]):
+            is_alike &= all(old.get(key) == facts[key] for key in ("title", "adds_titles"))
+            if is_alike and np.array_equal(old_terms, terms[: len(old_terms)]):
                 pairs = enumerate(zip(old["sources"], facts["sources"], strict=False))
                 return {shard: old["segments"][shard] for shard, (before, now) in pairs if before == now}
     return {}

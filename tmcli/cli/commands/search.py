@@ -53,6 +53,7 @@ def command(
     _check(query, single, batch, [*given(scoring), *given(ci), *["--min or --max"] * bool(gates.gates)])
     if batch.score and (settings != Settings() or where):
         raise InputError("--score takes a run as it is, so it goes without --where and the flags for ranking")
+    _check_feedback(settings, single)
     from tmcli.cli.searching import Search
     from tmcli.stages.searching.opening import completed
     from tmcli.stages.searching.read_only import writable
@@ -83,6 +84,15 @@ def _check(query: list[str] | None, single: SingleFlags, batch: BatchFlags, scor
         raise InputError("say what to look for: a QUERY, --like ID, or --queries FILE")
     if single.explain and (single.count or single.count_by):
         raise InputError("--explain is about hits, which --count and --count-by do not show")
+
+
+def _check_feedback(settings: Settings, single: SingleFlags) -> None:
+    if settings.feedback or settings.rank == "hybrid":
+        return
+    if settings.feedback_documents != Settings.feedback_documents:
+        raise InputError("--feedback-documents does nothing without --feedback")
+    if settings.feedback_terms != Settings.feedback_terms and not (single.like or single.relevant or single.irrelevant):
+        raise InputError("--feedback-terms does nothing without --feedback or --relevant")
 
 
 def render(out: Output, summary: Json) -> None:
