@@ -141,3 +141,36 @@ def test_impossible_splits_are_refused(tmcli, table, texts, snapshot, flags):
     before = snapshot()
     tmcli("split", *flags.split(), status=2)
     assert snapshot() == before
+
+
+@pytest.fixture
+def prose(texts):
+    return lambda: " ".join(texts() for _ in range(8))
+
+
+def test_near_copies_land_in_one_part_whatever_the_order_of_rows(tmcli, table, prose, split):
+    families = [(text, f"Fwd: {text}", f"{text} thank you") for text in (prose() for _ in range(40))]
+    rows = [(text, "xy"[n % 2]) for n, family in enumerate(families) for text in family]
+    tmcli("ingest", table(rows))
+    parts = [row["part"] for row in split("--validation-size", 0.1)]
+    assert parts[::3] == parts[1::3] == parts[2::3]
+    assert Counter(parts) == {"train": 84, "validation": 12, "test": 24}
+    tmcli("ingest", table(rows[::-1]))
+    assert [row["part"] for row in split("--validation-size", 0.1)] == parts[::-1]
+    assert tmcli("split", "--json").json["near_copies"] == 120
+
+
+def test_new_near_copies_move_few_documents(tmcli, table, prose, split):
+    rows = [(prose(), "xy"[n % 2]) for n in range(300)]
+    tmcli("ingest", table(rows))
+    before = split()
+    tmcli("ingest", table([*rows, *((f"Fwd: {text}", label) for text, label in rows[:30])]))
+    assert sum(old != new for old, new in zip(before, split(), strict=False)) <= 12
+
+
+def test_a_class_that_is_one_filled_in_form_is_still_split(tmcli, table, prose):
+    form = prose()
+    tmcli("ingest", table([*((f"{form} order{n}", "x") for n in range(20)), *((prose(), "y") for _ in range(40))]))
+    result = tmcli("split", "--json")
+    assert result.json["labels"]["x"] == {"train": 16, "test": 4}
+    assert "20 documents are near copies" in result.err

@@ -1,4 +1,4 @@
-"""Assigns each document to a part; copies of a text, and documents of one thread or group, land together."""
+"""Assigns each document to a part; copies and near copies, and documents of one thread or group, land together."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from tmcli.arrays import Array, Bools, Longs
 from tmcli.errors import InputError
 from tmcli.evaluation import sampling
 from tmcli.evaluation.groups import leakage_groups, shuffled_ranks
+from tmcli.parallel import Workers
 from tmcli.parts import PARTS, TEST, TRAIN, UNASSIGNED, UNLABELLED, UNUSED, VALIDATION
 from tmcli.phrasing import counted, listed
 from tmcli.project.manifest import Json
@@ -19,6 +20,7 @@ from tmcli.truth import Task, Truth
 
 DEFAULT_TEST_SIZE = 0.2
 DEFAULT_FOLDS = 5
+_FORM_SHARE, _FORM_TEXTS = 0.75, 10
 
 
 def build(job: Job, options: SplitOptions) -> Json:
@@ -26,12 +28,15 @@ def build(job: Job, options: SplitOptions) -> Json:
     truth = corpus.truth
     supplied = np.full(len(corpus), UNASSIGNED, np.int8) if options.resplit else corpus.arrays["parts"]
     test_size, validation_size = _sizes(options, supplied)
-    groups, fingerprints = leakage_groups(corpus.arrays["fingerprints"], _ties(corpus, options.group))
+    ties, fingerprints, near_copies = _ties(corpus, options.group), corpus.arrays["fingerprints"], None
+    warnings: list[str] = []
+    if test_size or validation_size:  # Otherwise nothing is drawn, and the texts need not be read.
+        fingerprints, near_copies = _joined_by_near_copies(corpus, job.workers, warnings)
+    groups, fingerprints = leakage_groups(fingerprints, ties)
 
     parts = np.where(supplied == UNASSIGNED, TRAIN, supplied).astype(np.int8)
     if truth.task is not Task.UNLABELLED:
         parts[(parts == TRAIN) & ~truth.known] = UNLABELLED
-    warnings = []
     if options.by_date:
         moments = _first_dates(corpus, groups)
         if (undated := (parts == TRAIN) & np.isnat(moments)).any():
@@ -71,6 +76,7 @@ def build(job: Job, options: SplitOptions) -> Json:
         "folds": options.folds or DEFAULT_FOLDS,
         "supplied": bool((supplied != UNASSIGNED).any()),
         "overlap": overlap,
+        "near_copies": near_copies,
         **_class_report(truth, parts, warnings),
         "warnings": warnings,
     }
@@ -92,6 +98,39 @@ def _sizes(options: SplitOptions, supplied: Array) -> tuple[float, float]:
     if options.by_date and not test_size and not options.validation_size and options.test_size is None:
         raise InputError("the corpus came with its own test part; add --resplit to split all its documents by date")
     return test_size, options.validation_size or 0
+
+
+def _joined_by_near_copies(corpus: Corpus, workers: Workers, warnings: list[str]) -> tuple[Array, int]:
+    """Fingerprints that near copies share, and the number of documents that have a near copy."""
+    from tmcli.mining.copies.groups import shared_fingerprints
+    from tmcli.mining.copies.links import Finder
+    from tmcli.mining.copies.signatures import QUICK
+    from tmcli.stages.mining.copies_source import source_of
+
+    copies = Finder(source_of([(corpus, np.arange(len(corpus)))], workers)).linked(QUICK)
+    is_form = _follows_a_form(copies.families, copies.originals, corpus.truth)
+    if is_form.any():
+        warnings.append(
+            f"{counted(is_form.sum(), 'document')} are near copies that make up most of a class or of the corpus, so"
+            " they are split apart, which may flatter scores; `tmcli mine duplicates` shows them"
+        )
+    families = np.where(is_form, copies.originals, copies.families)
+    near_copies = int(_shares_group(families, families != copies.originals).sum())
+    return shared_fingerprints(corpus.arrays["fingerprints"], families), near_copies
+
+
+def _follows_a_form(families: Longs, originals: Longs, truth: Truth) -> Bools:
+    """Whether a document's family is so large that, kept whole, it would leave too little of a class to split."""
+    is_original = originals == np.arange(len(originals))
+    sizes = np.bincount(families[is_original], minlength=len(families))
+    is_form = sizes > _FORM_SHARE * is_original.sum()
+    if truth.task.is_single_label and sizes.max() >= _FORM_TEXTS:
+        rows, width = np.flatnonzero(is_original & truth.known), len(truth.classes)
+        labels = truth.take(rows).ids
+        cells, counts = np.unique(families[rows] * width + labels, return_counts=True)
+        is_most = (counts >= _FORM_TEXTS) & (counts > _FORM_SHARE * np.bincount(labels)[cells % width])
+        is_form[cells[is_most] // width] = True
+    return (is_form & (sizes >= _FORM_TEXTS))[families]  # type: ignore[no-any-return]
 
 
 def _ties(corpus: Corpus, group: str | None) -> list[tuple[Array, Array]]:

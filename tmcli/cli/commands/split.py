@@ -23,7 +23,7 @@ def command(
     force: Force = False,
     common: Common,
 ) -> None:
-    """Divide the corpus into parts. Classes keep their shares, and copies of a text stay in one part.
+    """Divide the corpus into parts. Classes keep their shares, and copies and near copies stay in one part.
 
     \b
     tmcli split --test-size 0.3 --validation-size 0.1
@@ -35,6 +35,6 @@ def command(
 
 
 def render(out: Output, summary: Json) -> None:
-    out.facts({**summary["parts"], "folds": summary["folds"]})
+    out.facts({**summary["parts"], "folds": summary["folds"], "near copies": summary.get("near_copies") or None})
     if 0 < len(labels := summary["labels"]) <= 25:
         out.table(["label", *next(iter(labels.values()))], [[name, *sizes.values()] for name, sizes in labels.items()])

@@ -1,0 +1,1 @@
+"""What may be wrong with a corpus. docs/audit.md gives the methods."""

@@ -1,0 +1,1 @@
+"""Exact copies, near copies and shared passages. docs/duplicates.md gives the method."""

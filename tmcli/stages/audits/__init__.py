@@ -1,0 +1,1 @@
+"""The checks of `tmcli audit`, each from artifacts to its findings."""
