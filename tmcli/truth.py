@@ -14,6 +14,13 @@ class Task(StrEnum):
     MULTI_CLASS = "multi-class"
     MULTI_LABEL = "multi-label"
     REGRESSION = "regression"
+    # Labels on each token, or on spans of tokens.
+    TAGGING = "tagging"
+    SPAN_TAGGING = "span-tagging"
+
+    @property
+    def is_tagging(self) -> bool:
+        return self in (Task.TAGGING, Task.SPAN_TAGGING)
 
     @property
     def is_single_label(self) -> bool:

@@ -20,6 +20,7 @@ def show_evaluation(out: Output, summary: Json) -> None:
         {
             "on": summary["on"],
             "documents": summary["documents"],
+            "tokens": summary.get("tokens"),
             **{name.replace("_", " "): summary.get(name) or None for name in counts},
             "without those": summary.get("metrics_without_seen"),
             "positive class": summary.get("positive"),
@@ -63,7 +64,12 @@ def _show_classes(out: Output, summary: Json) -> None:
         shown = sorted(occurring, key=lambda name: (classes[name]["f1"], -classes[name]["support"]))[:20]
         title = f"The weakest of {len(classes):,} classes; --json has all"
     out.table(["class", *columns], [[name, *(classes[name][c] for c in columns)] for name in shown], title)
-    if "confusion" in summary and len(classes) <= _MOST_IN_MATRIX:
+    relations = summary.get("relations", {})
+    out.table(["relation", *columns], [[name, *(own[c] for c in columns)] for name, own in relations.items()])
+    if "error_kinds" in summary:
+        header = ["error", "true", "predicted", "count", "example"]
+        out.table(header, [[error[key] for key in header] for error in summary["confusions"]], "The commonest errors")
+    elif "confusion" in summary and len(classes) <= _MOST_IN_MATRIX:
         rows = [[name, *row] for name, row in zip(classes, summary["confusion"], strict=True)]
         out.table(["true \\ predicted", *classes], rows)
     else:

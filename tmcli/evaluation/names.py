@@ -30,6 +30,14 @@ BY_TASK = {
     "binary": _ONE_LABEL,
     "multi-class": _ONE_LABEL,
     "multi-label": {**_AVERAGES, "micro_precision": _SHARE, "micro_recall": _SHARE, **_OF_PROBABILITIES},
+    "tagging": dict.fromkeys(("token_accuracy", "macro_f1", "exact_match"), _SHARE),
+    "span-tagging": dict.fromkeys(
+        (
+            *("span_f1", "span_precision", "span_recall", "macro_f1", "token_accuracy", "exact_match"),
+            *("relation_f1", "relation_precision", "relation_recall", "relation_f1_given_spans"),
+        ),
+        _SHARE,
+    ),
     "regression": {
         "mae": _ERROR,
         "rmse": _ERROR,
@@ -46,9 +54,12 @@ _SCALES = {name: scale for metrics in BY_TASK.values() for name, scale in metric
 
 def headline(task: str) -> list[str]:
     """The few metrics that stand for a model where there is no room for all; the first is the one compared by."""
-    return {"regression": ["rmse", "pearson"], "multi-label": ["micro_f1", "macro_f1"]}.get(
-        task, ["accuracy", "macro_f1"]
-    )
+    return {
+        "regression": ["rmse", "pearson"],
+        "multi-label": ["micro_f1", "macro_f1"],
+        "tagging": ["token_accuracy", "macro_f1"],
+        "span-tagging": ["span_f1", "token_accuracy"],
+    }.get(task, ["accuracy", "macro_f1"])
 
 
 def scale_of(metric: str) -> Scale:
@@ -61,8 +72,9 @@ def is_known(metric: str) -> bool:
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only in case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFC", label.casefold()).split())
+    """Equal for labels that differ only in case, spacing or Unicode form, and for `1` and a data frame's `1.0`."""
+    key = " ".join(unicodedata.normalize("NFC", label.casefold()).split())
+    return key[:-2] if key.endswith(".0") and key[:-2].removeprefix("-").isdecimal() else key
 
 
 def levels_of(classes: Collection[str]) -> dict[int, list[str]]:
@@ -84,12 +96,13 @@ def spelled(written: str) -> str:
 def resolve(written: str, task: str, classes: Sequence[str]) -> str:
     """The metric that a user means, as `macro_f1`, `recall:spam` or `accuracy@level1`."""
     metric, colon, label = spelled(written).partition(":")
-    names = [*BY_TASK[task], *(f"{name}{LEVEL}{depth}" for depth in levels_of(classes) for name in PER_LEVEL)]
+    levels, per_class = ({}, PER_CLASS[:3]) if task.endswith("tagging") else (levels_of(classes), PER_CLASS)
+    names = [*BY_TASK[task], *(f"{name}{LEVEL}{depth}" for depth in levels for name in PER_LEVEL)]
     if not colon and metric in names:
         return metric
-    if colon and classes and metric in PER_CLASS:
+    if colon and classes and metric in per_class:
         if found := [name for name in classes if label_key(name) == label_key(label)]:
             return f"{metric}:{found[0]}"
         raise InputError(f"there is no class {label!r} for the metric {metric}; choose from: {listed(classes, 30)}")
-    of_class = f"; or for one class {', '.join(PER_CLASS)}, as in recall:{classes[-1]}" if classes else ""
+    of_class = f"; or for one class {', '.join(per_class)}, as in recall:{classes[-1]}" if classes else ""
     raise InputError(f"there is no metric {written!r} for a {task} task; choose from: {', '.join(names)}{of_class}")

@@ -18,6 +18,8 @@ class FeatureType:
     summary: str
     # The argument is a file, whose content then counts as an input of the stage.
     reads_file: bool = False
+    # That file is a tagger, for which the name of one of the project's models may stand.
+    reads_tagger: bool = False
 
 
 AUTO = "auto"
@@ -25,7 +27,8 @@ TYPES = {
     AUTO: FeatureType("", AUTO, "Those that suit the training texts; the default"),
     "words": FeatureType("words:Words", "words:1-2", "Word n-grams"),
     "chars": FeatureType("chars:Chars", "chars:2-5", "Character n-grams"),
-    "lead": FeatureType("words:Lead", "lead:20", "The first words of a document, as features of their own"),
+    "lead": FeatureType("words:Lead", "lead:30", "The first words of a document, as features of their own"),
+    "tail": FeatureType("words:Tail", "tail:30", "The last words of a document, as features of their own"),
     "shapes": FeatureType("shapes:Shapes", "shapes:1-3", "N-grams of word shapes, such as Aa or 0.0"),
     "function-words": FeatureType("function_words:FunctionWords", "function-words[:N]", "Function words"),
     "length": FeatureType("style:Length", "length", "The numbers of words, characters and sentences"),
@@ -37,6 +40,8 @@ TYPES = {
     "category": FeatureType("columns:Category", "category:NAME", "A metadata column, as names even if in digits"),
     "lsa": FeatureType("lsa:Lsa", "lsa:100", "Latent semantic dimensions"),
     "hashing": FeatureType("hashing:Hashing", "hashing:262144", "Words and word pairs, hashed into buckets"),
+    "pos": FeatureType("annotations:PartsOfSpeech", "pos:TAGGER", "N-grams of a tagger's tags", True, True),
+    "entities": FeatureType("annotations:Entities", "entities:TAGGER", "A tagger's spans, by type", True, True),
     "embeddings": FeatureType("embeddings:Embeddings", "embeddings[:NAME|FOLDER]", "A sentence encoder's vectors"),
 }
 

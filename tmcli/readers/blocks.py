@@ -26,7 +26,8 @@ def numbered_lines(source: Source, blank_too: bool = False) -> Iterator[tuple[li
         lines = text.removesuffix("\n").split("\n")
         numbers = [number for number, line in enumerate(lines, first) if blank_too or (line and not line.isspace())]
         if numbers:
-            yield numbers, [lines[number - first].strip() for number in numbers]
+            trim = str.rstrip if source.account.keep_margins else str.strip
+            yield numbers, [trim(lines[number - first]) for number in numbers]
 
 
 class ByteBlocks:

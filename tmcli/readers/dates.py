@@ -129,6 +129,10 @@ def _at_time(day: datetime, clock: str) -> datetime:
 def _spelled_out(text: str, default: datetime) -> datetime:
     from dateutil import parser
 
+    # dateutil reads "GMT+1" as POSIX does, as an hour behind; exports and people mean an hour ahead.
+    text = re.sub(r"(?:GMT|UTC) ?(?=[-+]\d)", "", text)
+    # JavaScript adds the zone's name: "(Central European Time)".
+    text = re.sub(r"\([A-Za-z ]+\)$", "", text)
     return parser.parse(text, default=default, tzinfos=_zone)
 
 

@@ -6,6 +6,8 @@ from tmcli.readers.records import MalformedError
 
 UTF8 = "utf-8"
 _CANDIDATES = ("utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Their text passes for Windows-1252, with some letters wrong. On a few words, chardet is less sure than this.
+_LOOKALIKES, _SURE = ("cp1250", "cp1254", "cp1257"), 0.2
 _SAMPLE_BYTES = 200_000
 _ADVICE = "name its encoding with --encoding, such as cp1252, cp1251 or shift_jis"
 
@@ -44,7 +46,12 @@ def detect(data: bytes) -> str:
     import chardet
 
     sample = data[:_SAMPLE_BYTES] if wide else b"\n".join(_non_ascii_lines(data))
-    found = chardet.detect(sample, include_encodings=_CANDIDATES, compat_names=False)["encoding"]
+    verdict = chardet.detect(sample, include_encodings=_CANDIDATES + _LOOKALIKES, compat_names=False)
+    found = verdict["encoding"]
+    if found in _LOOKALIKES:
+        if verdict["confidence"] >= _SURE and sample.decode(found, "replace") != sample.decode("cp1252", "replace"):
+            raise MalformedError(f"the text looks like {found}; give --encoding {found}, or cp1252 if it is Western")
+        found = "cp1252"
     if found is None:
         raise MalformedError(f"this does not look like text; give --format, or {_ADVICE}")
     if found == "cp1252" and _has_foreign_words(sample):

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+# The columns of documents whose labels are on tokens or spans; each cell is a list.
+TOKENS, TAGS, SPANS, RELATIONS = "tokens", "tags", "spans", "relations"
+
 
 @dataclass
 class Documents:
@@ -43,6 +46,11 @@ class Choices:
     part: str | None = None
     # What cuts a label cell into several labels.
     label_separator: str | None = None
+    # The labels are on tokens, or on spans of them; a document's own are then just the types that occur in it.
+    tagged: bool = False
+    spans: bool = False
+    # The columns with a value for each token that a tagger may learn from.
+    given: tuple[str, ...] = ()
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Choices":
@@ -64,6 +72,9 @@ def known_labels(documents: Documents, choices: Choices) -> list[tuple[str, ...]
     """An empty list, or a row of zeros, says that no label applies. A blank cell says nothing."""
     if documents.labels is None:
         return [None] * len(documents.text)
+    if choices.tagged:
+        marks = (documents.columns.get(name) or [None] * len(documents.text) for name in (TAGS, SPANS))
+        return [None if cells == [None, None] else own for own, *cells in zip(documents.labels, *marks, strict=True)]
     if not choices.multi_label:
         return [labels or None for labels in documents.labels]
     columns = [documents.columns[name] for name in choices.label if name in documents.columns]

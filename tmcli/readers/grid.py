@@ -50,6 +50,8 @@ class _Grid:
         self.start = titles + has_header
         self._header = rows[titles] if has_header else None
         body = rows[self.start :]
+        if self._header and _has_row_names(self._header, body):
+            self._header = ("", *self._header)
         if self._header is None:
             if source.options.header is None:
                 source.note("found no header, so columns are named column1, column2…; --header says there is one")
@@ -90,6 +92,12 @@ class _Grid:
         reason = f"the row has {len(row)} cells and the table {width} columns; {advice}, or give --delimiter"
         self._source.reject(line, reason, delimiter.join(map(cells.as_text, row)))
         return None
+
+
+def _has_row_names(names: Row, body: list[Row]) -> bool:
+    """R's write.table numbers the rows, and gives that column no place in the header."""
+    is_numbered = all(len(row) == len(names) + 1 and str(row[0]).isdecimal() for row in body)
+    return is_numbered and len({row[0] for row in body}) == len(body) > 1 and any(row[-1] for row in body)
 
 
 def _wordiest(rows: list[Row], width: int) -> int:

@@ -11,8 +11,11 @@ _MAILDIR = frozenset({"cur", "new", "tmp"})
 MAILDIR_FILE = re.compile(r"\d{9,}\.")
 _NO_CLASS = frozenset({"unsup", "unlabeled", "unlabelled"})
 _REUTERS_FILE = re.compile(r"reut2-\d+\.sgm(\.gz)?")
+_PAGES = (".html", ".htm")
 _SHARD = re.compile(r"-\d+-of-\d+.*")
 _ABOUT = re.compile(r"(?i)(readme|license|licence|copying)(\.\w+)?")
+# What Hugging Face and Kaggle put beside the data.
+_BESIDE_DATA = re.compile(r"dataset_(infos?|dict)\.json|dataset-metadata\.json|sample_?[sS]ubmission\.csv")
 
 
 class Place(NamedTuple):
@@ -24,7 +27,7 @@ class Place(NamedTuple):
 
 
 def describing_files(paths: Sequence[tuple[str, ...]]) -> set[tuple[str, ...]]:
-    """The read-me and licence files at the top of a collection, which are about it and not in it."""
+    """The files that are about a collection and not in it: a read-me, a licence, the styles of a saved page."""
     top = min(map(len, paths), default=0)
     if any(_REUTERS_FILE.fullmatch(path[-1]) for path in paths if len(path) == top):  # It ships with lists of topics.
         return {path for path in paths if len(path) == top and not _REUTERS_FILE.fullmatch(path[-1])}
@@ -32,7 +35,10 @@ def describing_files(paths: Sequence[tuple[str, ...]]) -> set[tuple[str, ...]]:
     # In a flat folder of Markdown files, README.md is one of them.
     kinds = {_suffix(path) for path in paths if len(path) == top and path not in about}
     nested = any(len(path) > top for path in paths)
-    return {path for path in about if nested or (kinds and _suffix(path) not in kinds)}
+    about = {path for path in about if nested or (kinds and _suffix(path) not in kinds)}
+    assets = {(*path[:-1], path[-1].rpartition(".")[0] + "_files") for path in paths if path[-1].endswith(_PAGES)}
+    beside = {path for path in paths if path[:-1] in assets or _BESIDE_DATA.fullmatch(path[-1])}
+    return about | beside if len(beside) < len(paths) else about
 
 
 def places(paths: Sequence[tuple[str, ...]], *, keep_sole_class: bool = False) -> list[Place]:

@@ -16,7 +16,7 @@ from tmcli.readers.options import ReadOptions
 from tmcli.readers.source import Account, Source
 from tmcli.readers.unpacking import Allowance
 
-_ABOUT_NOTE = "passed over read-me and licence files"
+_ABOUT_NOTE = "passed over read-me, licence and other accompanying files"
 
 
 class Opener:

@@ -38,7 +38,7 @@ class Reading:
     ) -> None:
         self._options = options = checked(options)
         self._like, self._need_text, self._jobs = like, need_text, jobs
-        self._account = Account(options.skip_bad, keep_blank_lines)
+        self._account = Account(options.skip_bad, keep_blank_lines, bool(like and like.tagged))
         self._choices: Choices | None = None
         wanted = frozenset(name for given in (options, like) if given for name in _column_names(given))
         by_folder = like is not None and like.label == (FOLDER,)
@@ -95,9 +95,16 @@ class Reading:
         choices: Choices | None = None
         seen: set[str] = set()
         try:
-            for rows in FORMATS[source.format].load().read(source):
-                if not rows.line:
-                    continue
+            table = (rows for rows in FORMATS[source.format].load().read(source) if rows.line)
+            for rows in table:
+                if choices is None and _may_be_annotated(source, rows, like := self._like or self._choices):
+                    from tmcli.readers.annotations import annotated, is_annotated
+
+                    if is_annotated(source, rows, like):
+                        for documents, reported in annotated(source, chain([rows], table), like):
+                            self._remember(reported)
+                            yield documents, source.live
+                        return
                 if choices is None:
                     choices = roles.choose(source, rows, self._like or self._choices, self._need_text)
                 elif not seen.issuperset(rows.columns):  # A JSON key can first appear on any line.
@@ -125,6 +132,14 @@ class Reading:
         if old.encoding == "utf-8" and new.encoding and FORMATS[new.format].table:
             merged["encoding"] = new.encoding
         self._choices = Choices(**merged)
+
+
+def _may_be_annotated(source: Source, rows: Rows, like: Choices | None) -> bool:
+    if like and like.tagged and source.format != "lines":
+        return True
+    return source.format in ("conll", "conllu", "json", "jsonl", "parquet") and any(
+        _holds_list(rows, (name,)) for name, cells in rows.columns.items() if not isinstance(cells[0], str)
+    )
 
 
 def _holds_list(rows: Rows, columns: tuple[str, ...]) -> bool:

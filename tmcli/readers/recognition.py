@@ -13,6 +13,10 @@ from tmcli.readers.unpacking import COMPRESSED_SUFFIXES
 
 # What follows a dot is not always a suffix: mail archives name their files `00001.7c53336b…` or `1.M2P3.host:2,S`.
 _SUFFIX = re.compile(r"\.(?=.*[a-z])[a-z0-9]{1,8}")
+# What CoNLL starts with, so that other files cost no closer look: a short line of cells; in a collection, a span's tag.
+_COLUMNS = re.compile(rb"(\xef\xbb\xbf)?\s*+(#|-DOCSTART-|[^\s{]\S{0,200}+([ \t]++\S{1,200}+){1,19}+[ \t]*+[\r\n])")
+_TAGGED = re.compile(rb"-DOCSTART-|# (newdoc|sent_id)|\S{1,80}+([ \t]\S{1,40}){0,3}[ \t](O|[BIS]-\S+)\r?\n")
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?(\{\\rtf|<\?xml\s)")
 
 
 def suffix(name: str) -> str:
@@ -40,16 +44,27 @@ def recognise(
     format = registry.by_suffix(ending)
     if format == "jsonl" and head.lstrip().startswith(b"["):
         return "json"
-    if format not in (None, "text"):
+    if format not in (None, "text", "tsv", "csv", "conll"):
         return format
     if decoding.is_wide(head):
         head = _narrowed(head)
+    if (_COLUMNS if named or alone else _TAGGED).match(head) and not options.delimiter:
+        from tmcli.readers.formats.conll import resembles
+
+        if (tagged := resembles(head[: registry.SNIFFED_BYTES])) and not (format == "csv" and b"," in head[:20]):
+            return tagged
+    if format not in (None, "text"):
+        return format
     sniffed = registry.sniff(head)
     if format == "text" and not alone:
         # In a collection a .txt file is one document, whatever it quotes.
         return sniffed if sniffed in ("fasttext", "jsonl") else format
     if sniffed and (named or not ending or not sniffed.startswith("json")):  # A notebook is no corpus.
         return sniffed
+    if _MARKUP.match(head):
+        if named:
+            raise InputError(f"{name}: RTF and XML are not read; convert it, or give --format text to keep its markup")
+        return None
     if head.count(0) > 1 + len(head) // 1000 or head.startswith(b"PK\x03\x04"):
         if named:
             raise InputError(

@@ -40,8 +40,10 @@ FORMATS = {
     "parquet": Format("parquet", (".parquet", ".pq"), rb"PAR1", table=True),
     "excel": Format("spreadsheet", (".xlsx", ".xlsm", ".xlsb", ".xls"), table=True),
     "ods": Format("spreadsheet", (".ods",), table=True),
-    "fasttext": Format("fasttext", (".ft",), rb"\s*__label__\S", table=True),
+    "fasttext": Format("fasttext", (".ft",), rb"\s*+(__label__\S|([^\n]*[ \t]__label__\S++[ \r]*+\n){2})", table=True),
     "arff": Format("arff", (".arff",), rb"(?i)\s*(%[^\n]*\n\s*)*@relation\s", table=True),
+    "conll": Format("conll", (".conll", ".iob", ".iob2", ".bio", ".bioes", ".bmes"), table=True),
+    "conllu": Format("conllu", (".conllu",), table=True),
     "pdf": Format("pdf", (".pdf",), rb"%PDF-"),
     "docx": Format("docx", (".docx", ".docm")),
     "reuters": Format("reuters", (), rb"\s*(<!DOCTYPE lewis\b|<REUTERS\s)"),
@@ -55,6 +57,7 @@ FORMATS = {
     "markdown": Format("text", (".md", ".markdown", ".rst")),
 }
 
+SENTENCE_FORMATS = ("conll", "conllu")
 SNIFFED_BYTES = 8192
 
 

@@ -20,6 +20,8 @@ class Account:
     skip_bad: bool
     # Whoever wants an answer for each line needs the blank ones too.
     keep_blank_lines: bool = False
+    # Offsets into a line count the space that it starts with.
+    keep_margins: bool = False
     rejected: list[Rejected] = field(default_factory=list)
     _counts: dict[str, int] = field(default_factory=dict)
     _examples: dict[str, list[tuple[str, int | None]]] = field(default_factory=dict)

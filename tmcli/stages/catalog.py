@@ -21,7 +21,7 @@ def needs_labels(corpus: Json) -> None:
 def needs_classes(corpus: Json) -> None:
     """What every learner but one-class needs."""
     needs_labels(corpus)
-    if corpus["task"] != "regression" and len(corpus["labels"]) < 2:
+    if corpus["task"] not in ("regression", "span-tagging") and len(corpus["labels"]) < 2:
         raise InputError(
             f"the corpus has only one class, {next(iter(corpus['labels']))!r}, and a classifier needs at least two;"
             " check that --label names the right column, or flag outliers with --learner one-class"
@@ -61,8 +61,8 @@ STAGES = {
         Stage("split", "split", ("corpus",), options.SplitOptions),
         Stage("tokens", "preprocess", ("corpus",), options.PreprocessOptions, map_files=sources.map_stop_list),
         Stage("embeddings", "embed", ("corpus",), options.EmbedOptions),
-        Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, map_files=sources.map_types),
-        Stage("model", "train", ("features",), options.TrainOptions, map_files=sources.map_rules),
+        Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, 2, map_files=sources.map_types),
+        Stage("model", "train", ("features",), options.TrainOptions, 2, map_files=sources.map_rules),
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, 2, check_corpus=needs_labels),
         Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 2, optional=("features", "embeddings")),
         Stage("topics", "topics", ("tokens",), options.TopicsOptions),

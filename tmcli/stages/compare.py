@@ -21,6 +21,7 @@ from tmcli.readers.options import ReadOptions
 from tmcli.stages.judging.contenders import Contender
 from tmcli.stages.judging.looks import record_looks
 from tmcli.stages.judging.mistakes import Lookup, changed, flips
+from tmcli.stages.judging.naming import names_file
 from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.scoring import (
     flags_outliers,
@@ -31,8 +32,10 @@ from tmcli.stages.scoring import (
     stored_counts,
     truth_for,
 )
+from tmcli.stages.sources import is_tagger
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.features import Features
+from tmcli.stages.stored.model import holds_tagger
 from tmcli.stages.stored.split import Split
 from tmcli.truth import Truth
 
@@ -72,6 +75,10 @@ class _Ground:
 
 
 def compare(pipeline: Pipeline, request: Request) -> Comparison:
+    if _is_tagger(pipeline, next(iter(request.names.values()))):
+        from tmcli.stages.tagging import compare as of_taggers
+
+        return of_taggers.compare(pipeline, request)
     contenders = [Contender.open(pipeline, name) for name in request.names.values()]
     kinds = {"one label" if own.model.task.is_single_label else own.model.task.value: own for own in contenders}
     if len(kinds) > 1:
@@ -96,6 +103,13 @@ def compare(pipeline: Pipeline, request: Request) -> Comparison:
         feedback.note(f"{counted(len(first), 'document')} can show only a large difference to be real")
     summary = summary_of(metric, rows, {"documents": len(first), **ground.facts})
     return Comparison(summary, lambda name, top: flips(first, scored[name], ground.lookup, top))
+
+
+def _is_tagger(pipeline: Pipeline, choice: str) -> bool:
+    if not names_file(pipeline.project, choice):
+        return holds_tagger(pipeline.inputs(["model"], [Ref.parse("model", choice)])["model"].artifact)
+    with open(choice, "rb") as file:
+        return is_tagger(file.read(64))
 
 
 def summary_of(metric: str, rows: list[Json], facts: Json) -> Json:
@@ -124,7 +138,7 @@ def _on_files(pipeline: Pipeline, contenders: list[Contender], request: Request)
 
 
 def _on_part(pipeline: Pipeline, contenders: list[Contender], request: Request) -> _Ground:
-    inputs = _reference(pipeline, contenders, request.given)
+    inputs = reference(pipeline, [own.inputs for own in contenders], request.given)
     corpus, split = Corpus(inputs["corpus"]), Split(inputs["split"])
     truth, task = corpus.truth, contenders[0].model.task
     if truth.task is not task and not (truth.task.is_single_label and task.is_single_label):
@@ -169,9 +183,9 @@ def _on_part(pipeline: Pipeline, contenders: list[Contender], request: Request) 
     )
 
 
-def _reference(pipeline: Pipeline, contenders: list[Contender], given: Sequence[Ref]) -> dict[str, Artifact]:
+def reference(pipeline: Pipeline, lineages: list[dict[str, Artifact]], given: Sequence[Ref]) -> dict[str, Artifact]:
     """The corpus and split to score on: those asked for, or else the newest of the last model's corpus."""
-    of_project = [own.inputs for own in contenders[::-1] if own.inputs]
+    of_project = [inputs for inputs in lineages[::-1] if inputs]
     if given or not of_project:
         if not given and not pipeline.project.names("corpus"):
             raise InputError("exported models need documents to be compared on; give labelled ones with --on FILE")

@@ -37,6 +37,10 @@ class Judged:
 
 def build(job: Job, options: EvaluateOptions) -> Json:
     corpus, split = Corpus(job.inputs["corpus"]), Split(job.inputs["split"])
+    if corpus.truth.task.is_tagging:
+        from tmcli.stages.tagging import evaluate
+
+        return evaluate.build(job, options)
     training, rows = corpus.truth.take(labelled_rows(corpus, split, "train")[0]), np.arange(0)
     if options.files:
         paths = [sources.located(path, job.out.folder.parents[2]) for path in options.files["paths"]]

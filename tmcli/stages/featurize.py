@@ -11,7 +11,7 @@ from tmcli.errors import InputError, unknown
 from tmcli.features.blocks import Shard, TrainingText
 from tmcli.features.defaults import Profile
 from tmcli.features.fitting import NoFeatureError, RecipeFitter
-from tmcli.features.registry import parse_type
+from tmcli.features.registry import TYPES, parse_type
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.features.weighting import Weighting
 from tmcli.parts import TRAIN
@@ -30,6 +30,10 @@ from tmcli.stages.stored.tokens import StoredTokens
 
 def build(job: Job, options: FeaturizeOptions) -> Json:
     corpus, tokens = Corpus(job.inputs["corpus"]), StoredTokens(job.inputs["tokens"])
+    if corpus.truth.task.is_tagging:
+        from tmcli.stages.tagging import featurize
+
+        return featurize.build(job, options)
     rows = Split(job.inputs["split"]).rows(TRAIN)
     if not len(rows):
         raise InputError(f"{job.inputs['split'].ref} has no training documents; `tmcli show split` lists its parts")
@@ -46,6 +50,10 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
 
     loaders = [partial(training_shard, *place) for place in corpus.locate(rows)]
     training = TrainingText(tokens.wording, loaders, min_df, job.workers, options.seed, job.files)
+    if any(TYPES[parse_type(spec)[0]].reads_tagger for spec in options.type):
+        from tmcli.stages.tagging.material import with_taggers
+
+        training = with_taggers(training)
     vocabulary = Vocabulary.fit(profile.types(options.type), training)
     if not vocabulary.width:
         raise _nothing_left(training, vocabulary, len(rows))
@@ -70,7 +78,7 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
     entries = np.concatenate(job.workers.each(lambda task: task(), tasks, "Counting features"))
     write_arrays(job.out, "entries.npz", {"entries": entries})
     described = [{"type": spec, "width": b.width, "holds_counts": b.holds_counts} for spec, b in blocks.items()]
-    job.out.write_json("features.json", {"blocks": described, "weighting": fixed})
+    job.out.write_json("features.json", {"blocks": described, "phrases": vocabulary.layout.phrases, "weighting": fixed})
 
     kept = np.ones(vocabulary.width, bool)
     if options.max_df is not None or options.max_features is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tmcli import feedback
 from tmcli.errors import InputError
@@ -22,20 +22,23 @@ from tmcli.readers.registry import FORMATS
 from tmcli.readers.roles import NONE
 from tmcli.stages.judging.naming import names_file
 from tmcli.stages.staleness import staleness
-from tmcli.stages.stored.model import StoredModel, read_model_file
+from tmcli.stages.stored.model import StoredModel, holds_tagger, read_any_model_file, stored_tagger
+
+if TYPE_CHECKING:
+    from tmcli.tagging.tagger import Tagger
 
 T = TypeVar("T")
 Table = dict[str, list[Any]]
 
 
-def open_model(project: Project, choice: str | None) -> Model:
+def open_any_model(project: Project, choice: str | None) -> "Model | Tagger":
     """As it is, with a note if it is stale."""
     if choice and names_file(project, choice):
-        return read_model_file(Path(choice))
+        return read_any_model_file(Path(choice))
     artifact = project.open(Ref.parse("model", choice or DEFAULT))
     if "@" not in (choice or "") and (reason := staleness(project, artifact)):
         feedback.note(f"{artifact.ref} is stale: {reason}")
-    return StoredModel(artifact).model
+    return stored_tagger(artifact) if holds_tagger(artifact) else StoredModel(artifact).model
 
 
 def applied(
@@ -50,7 +53,7 @@ def applied(
     def batches() -> Iterator[Documents]:
         with feedback.progress("Predicting", reading.bytes_total) as advance:
             for number, batch in enumerate(reading):
-                if number == 0 and not options.text:
+                if number == 0 and not options.text and not like.tagged:
                     check_columns(reading.choices, like, batch)
                 if not FORMATS[reading.choices.format].table:
                     batch.columns = {"id": ids_of(batch), "file": batch.file, "text": batch.text, **batch.columns}

@@ -10,7 +10,10 @@ from tmcli.embeddings.names import encoder_name
 from tmcli.errors import InputError
 from tmcli.features.registry import TYPES, parse_type
 from tmcli.project.hashing import hash_file, hash_json
+from tmcli.project.refs import Ref
+from tmcli.project.store import Project
 from tmcli.readers.files import STDIN, list_files
+from tmcli.stages.judging.naming import names_file
 from tmcli.stages.options import FeaturizeOptions, PreprocessOptions, SearchOptions, TrainOptions
 
 PathMap = Callable[[str], str]
@@ -55,6 +58,22 @@ def hash_source(path: str) -> str | None:
         raise InputError(f"{error.filename}: {error.strerror}") from None
 
 
+def is_tagger(content: bytes) -> bool:
+    return content.startswith(b"\x80") and b"tmcli_tagger" in content[:64]
+
+
+def with_tagger_files(types: Sequence[str], project: Project) -> tuple[str, ...]:
+    """Each `--type` once, with the file of a model's current version in place of its name."""
+
+    def resolved(spec: str) -> str:
+        name, argument = parse_type(spec)
+        if not argument or not TYPES[name].reads_tagger or names_file(project, argument):
+            return spec
+        return f"{name}:{project.open(Ref.parse('model', argument)).verified_path('model.pkl')}"
+
+    return tuple(dict.fromkeys(map(resolved, types)))
+
+
 def text_of(path: str, content: bytes) -> str:
     """The text of a file that an option names."""
     import gzip
@@ -63,6 +82,8 @@ def text_of(path: str, content: bytes) -> str:
     from tmcli.readers.decoding import decode
     from tmcli.readers.records import MalformedError
 
+    if is_tagger(content):  # A character for each byte.
+        return content.decode("latin-1")
     try:
         return decode(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
     except (OSError, EOFError, zlib.error) as error:

@@ -29,6 +29,10 @@ _HELD_OUT_METRICS = {Task.REGRESSION: "r2", Task.MULTI_LABEL: "micro_f1"}
 
 def build(job: Job, options: TrainOptions) -> Json:
     corpus = Corpus(job.inputs["corpus"])
+    if corpus.truth.task.is_tagging:
+        from tmcli.stages.tagging import train
+
+        return train.build(job, options)
     features = Features(job.inputs["features"], corpus)
     material = material_of(features, Split(job.inputs["split"]), options.seed, job.workers, job.out.scratch())
     learned = learn(material, options, job.workers)
@@ -46,7 +50,7 @@ def build(job: Job, options: TrainOptions) -> Json:
     warnings = learned.warnings
     if trained.trials and not tried:
         warnings.append("there are too few documents to hold some out, so nothing was chosen or calibrated")
-    held_out = {"on": "validation" if trained.on_validation else "folds of train", "documents": trained.held_out}
+    held_out: Json = {"on": "validation" if trained.on_validation else "folds of train", "documents": trained.held_out}
     if learned.score_before is not None:
         held_out["without_self_training"] = learned.score_before
     scored = tried or searched

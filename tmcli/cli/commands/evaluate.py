@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -52,12 +53,13 @@ class ErrorFlags:
     def listed(self, scored: "Scored", lookup: "Lookup") -> Json:
         from tmcli.stages.judging.mistakes import mistakes
 
+        return self.of(lambda top: mistakes(scored, lookup, top))
+
+    def of(self, worst: Callable[[int | None], list[Json]]) -> Json:
         if self.output:
-            write_rows(
-                self.output, mistakes(scored, lookup, self.top), ["id", "true", "predicted", "text"], self.verbatim
-            )
+            write_rows(self.output, worst(self.top), ["id", "true", "predicted", "text"], self.verbatim)
             return {}
-        return {"errors": mistakes(scored, lookup, self.top or _ERRORS_SHOWN)} if self.errors or self.top else {}
+        return {"errors": worst(self.top or _ERRORS_SHOWN)} if self.errors or self.top else {}
 
 
 def command(
@@ -152,8 +154,10 @@ def conclude(outcome: Outcome, gates: GateFlags, ci: CiFlags, common: Common, ta
 
 def _stored_mistakes(pipeline: Pipeline, outcome: Outcome, given: list[Ref], flags: ErrorFlags) -> Json:
     from tmcli.stages.stored.corpus import Corpus
-    from tmcli.stages.stored.evaluation import Evaluation
+    from tmcli.stages.stored.evaluation import TAGGING_MISTAKES, Evaluation
 
+    if outcome.summary["task"].endswith("tagging"):
+        return flags.of(lambda top: outcome.artifact.read_json(TAGGING_MISTAKES)[:top])
     corpus, stored = Corpus(pipeline.inputs(["model"], given)["corpus"].artifact), Evaluation(outcome.artifact)
     return flags.listed(stored.scored, lambda places: stored.documents(places, corpus))
 
@@ -163,10 +167,11 @@ def _evaluate_exported(
     gates: GateFlags, common: Common,
 ) -> Json:  # fmt: skip
     """Nothing is stored, and no project is needed."""
+    from tmcli.model import Model
     from tmcli.stages.evaluate import judge_files
-    from tmcli.stages.stored.model import read_model_file
+    from tmcli.stages.stored.model import read_any_model_file
 
-    model = read_model_file(Path(file))
+    model = read_any_model_file(Path(file))
     if not paths or options.curve:
         raise InputError(
             f"an exported model has no split to score or refit on; use `tmcli evaluate FILE --model {file}`, or"
@@ -174,6 +179,12 @@ def _evaluate_exported(
         )
     for gate in gates.gates:
         resolve(gate.metric, model.task, model.classes)
+    if not isinstance(model, Model):
+        from tmcli.stages.tagging import evaluate as of_taggers
+
+        summary, wrong = of_taggers.judge_files(model, paths, reading, options.by, common.workers)
+        show_warnings(summary)
+        return {**summary, **mistakes.of(lambda top: wrong[:top])}
     judged = judge_files(model, None, paths, reading, options.by, common.workers)
     show_warnings(judged.summary)
     kept = judged.mistakes or {}

@@ -9,6 +9,7 @@ from tmcli.features.weighting import SCALINGS, SCHEMES, SELECTIONS
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT
 from tmcli.stages.options import FeaturizeOptions
+from tmcli.stages.sources import with_tagger_files
 
 Types = Annotated[
     list[str] | None,
@@ -38,14 +39,15 @@ def command(
     """Count each document's features. The vocabulary comes from the train part alone.
 
     With no --type, the types are picked to suit the training texts. With no --weighting, `train` picks one.
+    For a tagger: words (no given column), column:NAME, and lexicon:FILE for a gazetteer.
 
     \b
     tmcli featurize --type words:1-2 --weighting tfidf --min-df 2
     tmcli featurize --name chars --type chars:2-5
     """
-    specs = tuple(dict.fromkeys(types or ()))
-    options = FeaturizeOptions(specs, min_df, max_df, max_features, select, weighting, scaling, seed)
     with common.pipeline() as pipeline:
+        specs = with_tagger_files(types or (), pipeline.project)
+        options = FeaturizeOptions(specs, min_df, max_df, max_features, select, weighting, scaling, seed)
         given = refs(corpus=corpus, split=split, tokens=tokens)
         common.report(pipeline.run("features", name, options, given, force=force), render)
 

@@ -33,7 +33,7 @@ def command(
             "--output",
             "-o",
             metavar="FILE",
-            help="Write the input with the predictions: .csv, .xlsx, .jsonl, .parquet.",
+            help="Write the input with the predictions: .csv, .xlsx, .jsonl, .parquet; for a tagger also .conll, .conllu.",
         ),
     ] = None,
     top: Annotated[int | None, Option(min=1, metavar="K", help="Also list the K likeliest labels.")] = None,
@@ -47,6 +47,10 @@ def command(
     verbatim: Annotated[
         bool, Option("--verbatim", help="In a .csv file, leave formula-like cells as they are.")
     ] = False,
+    conll: Annotated[bool, Option("--conll", help="Print a tagger's result as CoNLL columns.")] = False,
+    tagger: Annotated[
+        list[str] | None, Option(metavar="[COL=]MODEL", help="Supplies a column that the model reads; repeatable.")
+    ] = None,
     reading: ReadFlags,
     common: Common,
 ) -> None:
@@ -55,8 +59,10 @@ def command(
     \b
     tmcli predict inbox.xlsx -o routed.xlsx --threshold 0.7
     tail -f inbox.txt | tmcli predict - --json
+    tmcli predict notes.txt --model chunks --tagger pos -o notes.conll
     """
-    from tmcli.stages.predict import open_model, predictions_for
+    from tmcli.model import Model
+    from tmcli.stages.predict import open_any_model, predictions_for
 
     if not paths and not uncertain:
         raise InputError("name the documents to predict: a file, a folder, or - for standard input")
@@ -70,7 +76,19 @@ def command(
             placed = placements(pipeline.project, ref, paths or [], reading.options(), pipeline.workers)
             deliver(placed, output, verbatim, common)
             return
-        opened = open_model(pipeline.project, model)
+        opened = open_any_model(pipeline.project, model)
+        if not isinstance(opened, Model):
+            from tmcli.cli.tagging import deliver_tags
+            from tmcli.stages.tagging.predict import suppliers_for, tagged_batches
+
+            if top or uncertain or threshold is not None:
+                raise InputError("--top, --threshold and --uncertain are for models of whole documents, not taggers")
+            suppliers = suppliers_for(pipeline.project, opened, tagger or ())
+            tagged = tagged_batches(opened, suppliers, paths or [], reading.options(), pipeline.workers)
+            deliver_tags(opened, tagged, output, conll, verbatim, common.out)
+            return
+        if tagger or conll:
+            raise InputError("--tagger and --conll are for taggers, and this model labels whole documents")
         if uncertain:
             _list_uncertain(pipeline, opened, model, paths, reading, uncertain, output, verbatim, common)
             return

@@ -2,6 +2,7 @@ from tmcli import feedback
 from tmcli.cli.commands.evaluate import conclude, evaluate
 from tmcli.cli.commands.featurize import Types
 from tmcli.cli.commands.ingest import IngestFlags
+from tmcli.cli.commands.train import train_options
 from tmcli.cli.common import Common, Force, Name, Seed
 from tmcli.cli.gating import CiFlags, GateFlags
 from tmcli.cli.learning import LearnerFlags, rules_features_name
@@ -11,6 +12,7 @@ from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.stages.catalog import STAGES, needs_classes
 from tmcli.stages.options import EvaluateOptions, FeaturizeOptions, SplitOptions
+from tmcli.stages.sources import with_tagger_files
 
 
 def command(
@@ -29,12 +31,13 @@ def command(
 
     \b
     tmcli run reviews.csv
+    tmcli run train.conll --test test.conll
     tmcli run train.jsonl.gz --test test.jsonl.gz --type words:1-2 --learner svm
     """
     asked = {
         "split": SplitOptions(seed=seed) if seed else None,
         "features": FeaturizeOptions(tuple(dict.fromkeys(types)), seed=seed) if types else learning.features(),
-        "model": learning.options(seed) if learning != LearnerFlags() or seed else None,
+        "model": train_options(learning, seed) if learning != LearnerFlags() or seed else None,
     }
     if asked["features"]:
         STAGES["features"].map_files(asked["features"], str)  # A mistyped type is refused before anything is read.
@@ -45,6 +48,8 @@ def command(
             needs_classes(summary)
 
     with common.pipeline() as pipeline:
+        if types:
+            asked["features"] = FeaturizeOptions(with_tagger_files(types, pipeline.project), seed=seed)
         corpus = flags.ingest(pipeline, name, force, check_corpus)
         feedback.note(_described(corpus.summary))
         given = [Ref("corpus", name)]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -9,6 +10,8 @@ from tmcli.learners.registry import ONE_CLASS
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.stages.catalog import needs_classes
+from tmcli.stages.options import TrainOptions
+from tmcli.tagging.settings import CRF, PARAMETERS
 
 
 def command(
@@ -35,9 +38,11 @@ def command(
     tmcli train --list
     """
     if listing:
-        common.out.rows(setting_rows(learning.learner), SETTING_COLUMNS)
+        chain = ((CRF, key, own.default, own.grid, own.help) for key, own in PARAMETERS.items())
+        rows = [dict(zip(SETTING_COLUMNS, row, strict=True)) for row in chain] if learning.learner == CRF else None
+        common.out.rows(rows or setting_rows(learning.learner), SETTING_COLUMNS)
         return
-    options = learning.options(seed)
+    options = train_options(learning, seed)
     with common.pipeline() as pipeline:
         given = refs(features=features, tokens=tokens, split=split, corpus=corpus)
         if options.learner != ONE_CLASS:
@@ -48,9 +53,17 @@ def command(
         common.report(pipeline.run("model", name, options, given, force=force), render)
 
 
+def train_options(learning: LearnerFlags, seed: int) -> TrainOptions:
+    """The taggers' learner is not among those of documents."""
+    if learning.learner == CRF:
+        return replace(replace(learning, learner=None).options(seed), learner=CRF)
+    return learning.options(seed)
+
+
 def render(out: Output, summary: Json) -> None:
     keys = ("learner", "task", "documents", "unlabelled", "classes", "features", "types", "flags", "trials", "held_out")
     out.facts({key.replace("_", " "): summary.get(key) or None for key in keys})
+    out.facts({"pairs of spans": summary.get("relations")})
     out.table(("epoch", "loss"), list(enumerate(summary.get("losses", ()), 1)))
     if leaders := summary.get("leaderboard"):
         columns = [*(key for key in leaders[0] if key != "flags"), "flags"]

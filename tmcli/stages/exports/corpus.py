@@ -25,7 +25,7 @@ _LOOKS_LIKE_A_LABEL = re.compile(r"(?<!\S)__label__")
 def rows(request: Request) -> Iterator[Batch]:
     corpus, summary = request.corpus, request.artifact.summary
     provenance = _PROVENANCE if request.choices.provenance else ()
-    own = [_OUTCOMES.get(corpus.truth.task, "label")]
+    own = [] if corpus.choices.tagged else [_OUTCOMES.get(corpus.truth.task, "label")]
     own += ["date"] * bool(summary["dated"]) + ["part"] * bool(summary["supplied"] and not request.choices.part)
     metadata = _metadata_names(corpus, {"text", *FIELDS} - set(_PROVENANCE) | set(provenance))
     if corpus.truth.task is Task.REGRESSION and not _read_as_numbers(corpus):
@@ -50,7 +50,7 @@ def _read_as_numbers(corpus: Corpus) -> bool:
 def _metadata_names(corpus: Corpus, reserved: set[str]) -> dict[str, str]:
     """For each column that no field stands for, a name that no field can be mistaken for."""
     choices = corpus.choices
-    roles = {*choices.label, choices.target, choices.id, choices.date, choices.part}
+    roles = {*(() if choices.tagged else choices.label), choices.target, choices.id, choices.date, choices.part}
     reserved, names = set(map(key, reserved)), {}
     for name in corpus.facts["columns"]:
         shown = name

@@ -64,7 +64,11 @@ def build_corpus(
 
     choices = readings[0].choices
     warnings = list(dict.fromkeys(note for reading in readings for note in reading.notes))
-    labelling.merge_spellings(table, base.truth.classes if base else (), warnings)
+    labelled = [own for own in (base and base.choices, *(reading.choices for reading in readings)) if own and own.label]
+    if len({own.tagged for own in labelled}) > 1:
+        raise InputError("some files label whole documents, and others tokens or spans; make a corpus of each kind")
+    if not choices.tagged:  # Tags are taken as they are spelled.
+        labelling.merge_spellings(table, base.truth.classes if base else (), warnings)
     identities = Identities(table, held, options.on_duplicate, warnings)
     identities.settle(choices.id, options.reading.id in (None, NONE), bool(base and base.facts["has_given_ids"]))
     _keep_corrections(table, previous, options, warnings)
@@ -113,6 +117,7 @@ def _extend(table: Table, written: list[Written]) -> None:
 
 
 def _completed(old: Choices, new: Choices) -> Choices:
+    old = replace(old, tagged=old.tagged or new.tagged, spans=old.spans or new.spans)
     return replace(old, label=old.label or new.label, target=old.target or new.target, date=old.date or new.date)
 
 

@@ -120,6 +120,8 @@ class Table:
         labelling = frame["labelling"].fill_null(len(sets)).to_numpy().astype(np.int64)
         positions, label_offsets = select_runs(offsets_of([*map(len, coded)]), labelling)
         task = _task(frame, len(sizes), facts["choices"]["multi_label"] or np.diff(label_offsets).max() > 1)
+        if sizes and facts["choices"].get("tagged"):
+            task = Task.SPAN_TAGGING if facts["choices"]["spans"] else Task.TAGGING
         known = frame["target" if task is Task.REGRESSION else "labelling"].is_not_null().to_numpy()
         if task.is_single_label:
             known = np.diff(label_offsets) > 0
@@ -129,7 +131,7 @@ class Table:
         labels = pl.Series([[names[n] for n in ids] for ids in coded], dtype=pl.List(pl.String)).gather(
             frame["labelling"]
         )
-        label = pl.lit(None, pl.String) if task is Task.MULTI_LABEL else labels.list.first()
+        label = pl.lit(None, pl.String) if task is Task.MULTI_LABEL or task.is_tagging else labels.list.first()
         fields = frame.with_columns(labels=labels, label=label).select(FIELDS)
         starts = offsets_of(shard_sizes).tolist()
         workers.each(

@@ -38,13 +38,13 @@ from tmcli.stages.stored.features import Features
 from tmcli.stages.stored.model import StoredModel
 from tmcli.stages.stored.split import Split, write_split
 
-_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
+CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
 _MOST_TRAINING_SCORED = 10_000
 
 
 def cross_validate(job: Job, corpus: Corpus, split: Split) -> tuple[Scored, Longs, list[Json]]:
     """Every training document as scored by the model that left its fold out, their numbers, and each fold's scores."""
-    numbers = _folds(corpus, split, "--cv")
+    numbers = folds_for(corpus, split, "--cv")
     gatherer, rows, folds = Gatherer(), [], []
     with feedback.progress("Cross-validating", len(numbers)) as advance:
         for done, fold in enumerate(numbers, 1):
@@ -68,12 +68,12 @@ def learning_curve(job: Job, corpus: Corpus, split: Split) -> Json:
     is_held = (split.parts == VALIDATION) & truth.known
     on = "validation" if is_held.any() else "a fold of train"
     if not is_held.any():
-        is_held = (split.folds == _folds(corpus, split, "--curve")[0]) & truth.known
+        is_held = (split.folds == folds_for(corpus, split, "--curve")[0]) & truth.known
     pool = (split.parts == TRAIN) & truth.known & ~is_held
     draw = _draw(corpus, pool)
     points: list[Json] = []
     statistics = []
-    for share in _SHARES:
+    for share in CURVE_SHARES:
         is_used = pool if share == 1 else draw(pool, share)
         used = np.flatnonzero(is_used)
         try:
@@ -92,7 +92,7 @@ def learning_curve(job: Job, corpus: Corpus, split: Split) -> Json:
     return {"metric": metric, "on": on, "documents": len(held), "baseline": trivial, "points": points, **reading}
 
 
-def _folds(corpus: Corpus, split: Split, flag: str) -> list[int]:
+def folds_for(corpus: Corpus, split: Split, flag: str) -> list[int]:
     numbers: list[int] = np.unique(split.folds[(split.folds >= 0) & corpus.truth.known]).tolist()
     if len(numbers) < 2:
         raise InputError(f"the train part has too few distinct documents to hold any out for {flag}")
@@ -123,7 +123,7 @@ def _refitted(
                 summary = original.summary
             else:
                 given = {other: inputs[other] for other in ancestors(kind)}
-                own_job = replace(job, inputs=given, out=draft, previous=None, files=_files_of(original))
+                own_job = replace(job, inputs=given, out=draft, previous=None, files=files_of(original))
                 build = lazy.load(f"tmcli.stages.{stage.command}:build")
                 summary = build(own_job, stage.options_from(original.origin.options))
             inputs[kind] = replace(original, folder=draft.folder, manifest=draft.seal(original.origin, summary))
@@ -132,6 +132,6 @@ def _refitted(
         yield (lambda rows: score_rows(stored.model, count, corpus, rows, job.workers)), summary
 
 
-def _files_of(artifact: Artifact) -> dict[str, str]:
+def files_of(artifact: Artifact) -> dict[str, str]:
     paths = enumerate(artifact.origin.sources)
     return {path: sources.text_of(path, bytes(artifact.read(f"sources/{number}"))) for number, path in paths}

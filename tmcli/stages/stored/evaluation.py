@@ -17,6 +17,8 @@ from tmcli.stages.stored.corpus import Corpus
 from tmcli.truth import Task, Truth
 
 SCORED, MISTAKES = "scored.npz", "mistakes.json"
+# All that a tagger's evaluation holds beside its summary: the documents with an error, the worst first.
+TAGGING_MISTAKES = "tagging_mistakes.json"
 _TRUTH_ARRAYS = ("offsets", "ids", "targets")
 
 

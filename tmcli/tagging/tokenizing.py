@@ -1,0 +1,131 @@
+"""Cuts raw text into sentences and tokens, in the way that a tagger's training sentences were cut."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tmcli.arrays import Bools, Longs, offsets_of, owners
+from tmcli.text.scanner import scan
+from tmcli.text.spans import PackedTexts
+
+# Longer stretches without a sentence's end are cut, which bounds the memory that one takes.
+LONGEST_SENTENCE = 1000
+_ENDS = frozenset(".!?…。！？।॥؟۔։።")
+_CLOSERS = frozenset("\"')]”’»」』）")
+_TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "sr", "sra", "jr", "vs", "gen", "sen", "rep", "mt", "nr"})
+_APOSTROPHE = re.compile("['’]")
+_HYPHENATED = re.compile(r"\w-\w")
+_PARAGRAPH = re.compile(r"\n[ \t\r]*\n|\n(?:\t| {2})")
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How training sentences that came in tokens were cut. With none, every apostrophe is a token."""
+
+    # In lower case: tokens such as `inc.`, `n't`, `'s` and `l'`.
+    pieces: frozenset[str] = frozenset()
+    cuts_apostrophes: bool = True
+    joins_hyphens: bool = False
+    # The signs that stay with the word after them, as in @name.
+    sigils: str = ""
+
+    @classmethod
+    def of(cls, counts: Counter[str]) -> "Habits":
+        words = {form.lower().replace("’", "'") for form in counts}
+        pieces = {word for word in words if len(word) > 1 and (word[-1] in ".'" or word[0] == "'" or word == "n't")}
+        hyphenated = sum(count for form, count in counts.items() if "-" in form and _HYPHENATED.search(form))
+        sigils = (s for s in "@#" if sum(count for form, count in counts.items() if form[0] == s) > 2 * counts[s])
+        # A stray `it.` must not swallow the end of every sentence that ends in `it`.
+        stray = {f.lower() for f, count in counts.items() if f[-1] == "." and counts[f[:-1]] > count}
+        return cls(frozenset(pieces - stray), False, hyphenated > counts["-"], "".join(sigils))
+
+    def cuts(self, form: str) -> Iterator[int]:
+        """Where to cut a word that has an apostrophe inside it."""
+        word = form.lower().replace("’", "'") if len(form.lower()) == len(form) else form
+        for found in _APOSTROPHE.finditer(form, 1, len(form) - 1):
+            at = found.start()
+            if self.cuts_apostrophes:
+                yield from (at, at + 1)
+            elif at > 1 and word[at - 1 :] == "n't" and "n't" in self.pieces:
+                yield at - 1
+            elif word[at:] in self.pieces:
+                yield at
+            elif word[: at + 1] in self.pieces:
+                yield at + 1
+
+    def joins(self, word: str, following: str) -> bool:
+        """Whether two tokens with no space between them are one."""
+        if following == ".":
+            return word.lower() + "." in self.pieces or not word.strip(".")
+        if following == "-":
+            return not word.strip("-")
+        return len(word) == 1 and word in self.sigils and following[0].isalnum()
+
+
+@dataclass(frozen=True)
+class Cut:
+    forms: list[str]
+    # A row for each token: its first character in its own text, and the one after its last.
+    bounds: Longs
+    # Offsets among the tokens.
+    documents: Longs
+    sentences: Longs
+
+
+def cut_texts(texts: Sequence[str], habits: Habits) -> Cut:
+    packed, whole = PackedTexts.of(texts), "\n".join(texts)
+    bounds, origins = scan(packed).bounds.astype(np.int64), packed.offsets
+    if not whole.isascii():
+        characters = offsets_of(packed.data & 0xC0 != 0x80)
+        bounds, origins = characters[bounds], characters[origins]
+    bounds = _with_habits(whole, bounds, habits)
+    forms = [whole[start:end] for start, end in zip(*bounds.T.tolist(), strict=True)]
+    documents = np.searchsorted(bounds[:, 0], origins)
+    paragraphs = np.searchsorted(bounds[:, 0], [found.start() for found in _PARAGRAPH.finditer(whole)])
+    starts = np.concatenate([documents, paragraphs, np.array([*_sentence_starts(forms, bounds)], np.int64)])
+    return Cut(forms, bounds - origins[owners(documents), None], documents, bounded(np.unique(starts)))
+
+
+def bounded(sentences: Longs) -> Longs:
+    long = np.flatnonzero(np.diff(sentences) > LONGEST_SENTENCE).tolist()
+    cuts = [np.arange(sentences[n], sentences[n + 1], LONGEST_SENTENCE) for n in long]
+    return np.unique(np.concatenate([sentences, *cuts]))
+
+
+def _with_habits(whole: str, bounds: Longs, habits: Habits) -> Longs:
+    if not len(bounds):
+        return bounds
+    starts, ends = bounds.T
+    joined: Bools = np.zeros(len(bounds) + 1, bool)  # Whether a token continues the one before it.
+    for token in (np.flatnonzero(starts[1:] == ends[:-1]) + 1).tolist():
+        word, following = whole[starts[token - 1] : ends[token - 1]], whole[starts[token] : ends[token]]
+        is_inner_hyphen = following == "-" and word[-1].isalnum() and whole[ends[token] : ends[token] + 1].isalnum()
+        if habits.joins_hyphens and is_inner_hyphen:
+            joined[token : token + 2] = True
+        elif habits.joins(word, following):
+            joined[token] = True
+    joined[-1] = False
+    starts, ends = starts[~joined[:-1]], ends[~joined[1:]]
+    marks = np.array([found.start() for found in _APOSTROPHE.finditer(whole)], np.int64)
+    holders = np.unique(np.searchsorted(starts, marks, "right") - 1)
+    inner = zip(starts[holders].tolist(), ends[holders].tolist(), strict=True)
+    cuts = np.array(sorted({start + at for start, end in inner for at in habits.cuts(whole[start:end])}), np.int64)
+    return np.column_stack([np.sort(np.concatenate([edge, cuts])) for edge in (starts, ends)])
+
+
+def _sentence_starts(forms: list[str], bounds: Longs) -> Iterator[int]:
+    for end in [at for at, form in enumerate(forms) if form[0] in _ENDS]:
+        after = end + 1
+        while after < len(forms) and forms[after] in _CLOSERS and bounds[after, 0] == bounds[after - 1, 1]:
+            after += 1
+        if after == len(forms) or forms[after][0] in _ENDS or forms[after][0].islower() or forms[after] in ",;:":
+            continue
+        if forms[end].isascii() and bounds[after, 0] == bounds[after - 1, 1]:
+            continue
+        before = forms[end - 1] if end and forms[end] == "." else ""
+        is_initials = before[-1:].isupper() and (len(before) == 1 or before[-2] == ".")
+        if not is_initials and before.lower() not in _TITLES:
+            yield after
