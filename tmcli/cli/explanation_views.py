@@ -54,6 +54,7 @@ def _show_reason(out: Output, text: str, reason: Reasoning, top: int) -> None:
         rows.append([f"({len(rest):,} more)", None, sum(term.share for term in rest)])
     rows += [["(with no term)", None, reason.base], [f"= {question}", None, reason.score]]
     out.table(["term", "times", "share"], rows)
+    out.table(["absent, and would tell against", "mean share in train"], [[t.term, t.share] for t in reason.absent])
     if reason.highlights:
         legend = "green speaks for it, underlined red against" if out.is_terminal else "[+for] and [-against]"
         out.table([f"text: {legend}"], [[_marked(text, reason, in_colour=out.is_terminal)]])

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles
+from tmcli.arrays import Array, Doubles, Floats
 from tmcli.errors import InputError, unknown
 from tmcli.evaluation.names import label_key
 from tmcli.explaining.effects import effect_of, is_additive, resting_scores, shapley_values, touches
+from tmcli.explaining.naming import feature_names, type_of
 from tmcli.explaining.parts import Parts, grouped
 from tmcli.explaining.places import Passage
 from tmcli.model import Model
@@ -19,6 +20,7 @@ from tmcli.truth import Task
 LONGEST_TEXT = 1_000_000
 OTHERS = "(other terms together)"
 _MOST_PLAYERS = 48
+_ABSENT_TRIED, _ABSENT_LISTED = 5000, 5
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Reasoning:
     # The largest first, whatever their sign.
     terms: list[Share]
     highlights: list[Highlight]
+    # Words that the text lacks and that would have told against the label, with their mean share in train.
+    absent: list[Share]
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,6 @@ class Explained:
     prediction: dict[str, Any]
     # With several labels there is one for each that was given, or for the likeliest.
     reasons: list[Reasoning]
-    vector: Csr
 
 
 def class_number(model: Model, name: str) -> int:
@@ -81,17 +84,26 @@ def by_class(model: Model, outputs: Array) -> Doubles:
     return outputs * (np.array([-0.5, 0.5]) if outputs.shape[1] < len(model.classes) else np.ones(1))  # type: ignore[no-any-return]
 
 
+def counts_of(model: Model, text: str, columns: Mapping[str, Sequence[Any]] | None) -> Csr:
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"the text has {len(text):,} characters, and explain takes {LONGEST_TEXT:,}; give a part")
+    return model.counts([text], columns)
+
+
 def explain_text(
     model: Model,
     text: str,
     columns: Mapping[str, Sequence[Any]] | None = None,
     label: str | None = None,
     against: str | None = None,
+    usual: Floats | None = None,
+    word_of_stem: Mapping[str, str] | None = None,
 ) -> Explained:
-    """Of the model's own answer against its runner-up, unless `label` or `against` name other classes."""
-    if len(text) > LONGEST_TEXT:
-        raise InputError(f"the text has {len(text):,} characters, and explain takes {LONGEST_TEXT:,}; give a part")
-    counts, passage = model.counts([text], columns), Passage.of(model.vocabulary.analyzer, text)
+    """Of the model's own answer against its runner-up, unless `label` or `against` name other classes.
+
+    `usual` is the mean vector of the training documents, where they are at hand.
+    """
+    counts, passage = counts_of(model, text, columns), Passage.of(model.vocabulary.analyzer, text)
     vector, predicted, scores = model.fitted.vectors(counts), model.from_counts(counts), model.fitted.scores(counts)
     parts, reasons = Parts.of(model.vocabulary, passage, counts, vector), []
     for own, rival in _questions(model, scores, label, against):
@@ -107,9 +119,10 @@ def explain_text(
                 is_additive(model.fitted.shape),
                 sorted((term for term in terms if term.share), key=lambda term: -abs(term.share)),
                 _highlights(passage, parts, shares),
+                [] if usual is None else _absent(model, counts, usual, direction, word_of_stem or {}),
             )
         )
-    return Explained(passage.text, {name: cells[0] for name, cells in predicted.columns().items()}, reasons, vector)
+    return Explained(passage.text, {name: cells[0] for name, cells in predicted.columns().items()}, reasons)
 
 
 def _questions(model: Model, scores: Array, label: str | None, against: str | None) -> list[tuple[int, int | None]]:
@@ -165,6 +178,22 @@ def _shares(model: Model, parts: Parts, vector: Csr, direction: Doubles) -> tupl
         shares = (np.append(values[: len(leading)], 0)[players] / np.bincount(parts.term_of))[parts.term_of]
     counts = np.bincount(parts.term_of[[*map(bool, parts.tokens)]], minlength=size).tolist()
     return [*map(Share, parts.terms, np.bincount(parts.term_of, shares).tolist(), counts), *pooled], shares
+
+
+def _absent(model: Model, counts: Csr, usual: Floats, direction: Doubles, stems: Mapping[str, str]) -> list[Share]:
+    """A decision can rest on what a text does not say, which no share shows."""
+    vocabulary, shape = model.vocabulary, model.fitted.shape
+    if not is_additive(shape):
+        return []
+    are_words = [type_of(spec) in ("words", "function-words") for spec in vocabulary.blocks]
+    lacking = usual * np.repeat(are_words, np.diff(vocabulary.starts))
+    lacking[counts.indices] = 0
+    columns = np.argsort(-lacking, kind="stable")[:_ABSENT_TRIED]
+    alone = Csr.of(np.arange(len(columns) + 1), columns, np.ones(len(columns)), vocabulary.width)
+    shares = by_class(model, effect_of(shape)(alone)) @ direction * lacking[columns]
+    leading = [n for n in np.argsort(shares, kind="stable")[:_ABSENT_LISTED].tolist() if shares[n] < 0]
+    names = feature_names(vocabulary, columns[leading], stems)
+    return [Share(names[columns[n]], float(shares[n]), 0) for n in leading]
 
 
 def _highlights(passage: Passage, parts: Parts, shares: Doubles) -> list[Highlight]:

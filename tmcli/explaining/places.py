@@ -71,7 +71,7 @@ def sources(kind: str, block: Any, passage: Passage, present: Csr) -> Iterator[S
         yield from _windows(block, passage, np.flatnonzero(is_read), 2)
     elif kind in ("lexicon", "rules"):
         counted = replace(block, divisor=None)
-        yield from _windows(counted, passage, np.arange(len(passage.forms)), len(block.phrases.grams))
+        yield from _windows(counted, passage, np.arange(len(passage.forms)), len(block.listed.grams))
     elif kind == "patterns":
         yield from _kept(block, _matches(block, passage))
     elif kind == "lsa":

@@ -73,14 +73,14 @@ def strongest_terms(model: Model, top: int, training: TrainingWords) -> list[Cla
         best, weights = (np.take_along_axis(table, leading, 1) for table in (np.hstack([best, numbers]), weights))
     names = feature_names(vocabulary, columns[best[best >= len(words)] - len(words)], word_of_stem)
 
+    def name(probe: int) -> str:
+        if probe < len(words):
+            return word_of_stem.get(words[probe], words[probe])
+        return names[columns[probe - len(words)]]
+
     def listed(row: int, sign: int) -> list[Weighted]:
-        return [
-            Weighted(
-                word_of_stem.get(words[n], words[n]) if n < len(words) else names[columns[n - len(words)]], sign * w
-            )
-            for n, w in zip(best[row].tolist(), weights[row].tolist(), strict=True)
-            if w > 1e-9
-        ]
+        pairs = zip(best[row].tolist(), weights[row].tolist(), strict=True)
+        return [Weighted(name(probe), sign * weight) for probe, weight in pairs if weight > 1e-9]
 
     labels: list[str | None] = [*model.classes] or [None]
     return [ClassTerms(label, listed(n, 1), listed(n + outputs, -1)) for n, label in enumerate(labels)]

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from tmcli import feedback
-from tmcli.arrays import Longs
+from tmcli.arrays import Floats, Longs
 from tmcli.clustering.matrices import unit_sparse_rows
 from tmcli.errors import InputError
-from tmcli.explaining.decisions import Reasoning, class_number, explain_text
+from tmcli.explaining.decisions import Reasoning, class_number, counts_of, explain_text
 from tmcli.explaining.effects import is_additive
 from tmcli.explaining.strongest import ClassTerms, TrainingWords, strongest_terms
 from tmcli.explaining.structure import steps_taken, written_model
@@ -113,14 +113,15 @@ class Explainer:
     ) -> list[Explanation]:
         check_count(len(documents))
         model, stems = self.model, self._words.of_stems(self.model.vocabulary.analyzer)
-        found = [explain_text(model, own.text, own.columns, label, against) for own in documents]
-        nearest = self._nearest([own.vector for own in found], [own.row for own in documents], neighbours)
-        return [
-            Explanation(
-                d.id, d.part, d.true, e.text, e.prediction, e.reasons, steps_taken(model, e.vector, stems), near
-            )
-            for d, e, near in zip(documents, found, nearest, strict=True)
-        ]
+        vectors = [model.fitted.vectors(counts_of(model, own.text, own.columns)) for own in documents]
+        nearest, usual = self._survey(vectors, [own.row for own in documents], neighbours)
+
+        def explained(own: Document, vector: Csr, near: list[Neighbour]) -> Explanation:
+            found = explain_text(model, own.text, own.columns, label, against, usual, stems)
+            steps = steps_taken(model, vector, stems)
+            return Explanation(own.id, own.part, own.true, found.text, found.prediction, found.reasons, steps, near)
+
+        return [*map(explained, documents, vectors, nearest)]
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
         """From the model's own corpus or, failing that, from the corpus as it is now."""
@@ -197,34 +198,36 @@ class Explainer:
             for n, (row, (id_, text)) in enumerate(zip(rows.tolist(), corpus.ids_and_texts(rows), strict=True))
         ]
 
-    def _nearest(self, vectors: list[Csr], own_rows: list[int | None], count: int) -> list[list[Neighbour]]:
-        """By the cosine of the vectors that the model sees. A document is not its own neighbour."""
+    def _survey(
+        self, vectors: list[Csr], own_rows: list[int | None], count: int
+    ) -> tuple[list[list[Neighbour]], Floats | None]:
+        """One pass over train: each vector's nearest documents by cosine, itself excepted, and their mean vector."""
         if not (self.stored and count and vectors):
-            return [[] for _ in vectors]
+            return [[] for _ in vectors], None
         corpus, queries = self._corpus, unit_sparse_rows(top_to_bottom(vectors)).transposed()
-        counter = stored_counts(self.stored, Features(self._inputs["features"], corpus))
+        counter, train = stored_counts(self.stored, Features(self._inputs["features"], corpus)), self._split.rows(TRAIN)
 
-        def best_of(place: tuple[int, Longs]) -> list[list[tuple[float, int]]]:
-            rows = place[1] + corpus.starts[place[0]]
-            cosines = unit_sparse_rows(self.model.fitted.vectors(counter(*place))).dot_sparse(queries).T
-            leading = np.argsort(-cosines, axis=1, kind="stable")[:, : count + 1]
-            return [
-                [*zip((-c[n]).tolist(), rows[n].tolist(), strict=True)] for c, n in zip(cosines, leading, strict=True)
-            ]
+        def survey(place: tuple[int, Longs]) -> tuple[Floats, Longs, Floats]:
+            own = self.model.fitted.vectors(counter(*place))
+            cosines = unit_sparse_rows(own).dot_sparse(queries)
+            leading = np.argsort(-cosines, axis=0, kind="stable")[: count + 1]
+            rows = place[1][leading] + corpus.starts[place[0]]
+            return np.take_along_axis(cosines, leading, 0), rows, own.column_sums()
 
-        shards = self.workers.each(best_of, list(corpus.locate(self._split.rows(TRAIN))), "Finding neighbours")
-        nearest = [
-            sorted(pair for shard in shards for pair in shard[n] if pair[0] < 0 and pair[1] != own)[:count]
-            for n, own in enumerate(own_rows)
-        ]
-        shown = iter(corpus.ids_and_texts(np.array([row for pairs in nearest for _, row in pairs], np.int64)))
-        return [
-            [
-                Neighbour(id_, min(-negated, 1.0), _answer(corpus, row), text[:_OPENING])
-                for (negated, row), (id_, text) in zip(pairs, shown, strict=False)
-            ]
-            for pairs in nearest
-        ]
+        candidates: list[list[tuple[float, int]]] = [[] for _ in vectors]
+        total = np.zeros(self.model.vocabulary.width, np.float32)
+        for cosines, rows, sums in self.workers.map(survey, list(corpus.locate(train)), "Finding neighbours"):
+            total += sums
+            for pairs, own, *found in zip(candidates, own_rows, cosines.T.tolist(), rows.T.tolist(), strict=True):
+                pairs += [(cosine, row) for cosine, row in zip(*found, strict=True) if cosine > 0 and row != own]
+        nearest = [sorted(pairs, key=lambda pair: -pair[0])[:count] for pairs in candidates]
+        shown = np.unique(np.array([row for pairs in nearest for _, row in pairs], np.int64))
+        named = dict(zip(shown.tolist(), corpus.ids_and_texts(shown), strict=True))
+
+        def neighbour(cosine: float, row: int) -> Neighbour:
+            return Neighbour(named[row][0], min(cosine, 1.0), _answer(corpus, row), named[row][1][:_OPENING])
+
+        return [[neighbour(*pair) for pair in pairs] for pairs in nearest], total / np.float32(len(train))
 
 
 def read_documents(model: Model, path: str, ids: Sequence[str], workers: Workers) -> list[Document]:
