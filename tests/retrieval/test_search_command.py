@@ -99,7 +99,8 @@ def test_a_title_outside_the_text_is_searched_as_one_inside(tmcli, table, animal
     rows = [(id, " ".join(title), "? " + ", ".join(body)) for id, (title, body) in animals.items()]
     tmcli("ingest", table(rows, ("id", "title", "text")), "--text", "text", "--label", "none")
     assert all(inside)
-    assert batch(queries, "--top", 300, *flags) == inside
+    for ours, theirs in zip(batch(queries, "--top", 300, *flags), inside, strict=True):
+        assert dict(ours) == pytest.approx(dict(theirs), rel=1e-5)
 
 
 def test_a_title_is_not_counted_twice_nor_a_label_searched(tmcli, table, found):

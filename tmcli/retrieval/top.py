@@ -87,7 +87,8 @@ class Leaders:
         _offer(
             rows.start, rows.stop, queries.offsets, queries.columns, queries.weights, postings.offsets,
             postings.documents, postings.counts, weights.row_of, weights.rows, len(sums), _BLOCK, id_ranks,
-            priors is not None, sums if priors is None else priors, self._prior_weights, sums, self.entries.shape[1], self.entries,
+            priors is not None, sums if priors is None else priors, self._prior_weights, sums,
+            self.entries.shape[1], self.entries,
         )  # fmt: skip
 
 
