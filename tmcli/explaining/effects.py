@@ -6,7 +6,7 @@ import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats, offsets_of, owners
 from tmcli.learners.shapes.ensemble import Ensemble
-from tmcli.learners.shapes.exemplars import KernelMachine, Nearest
+from tmcli.learners.shapes.exemplars import KernelMachine, Nearest, Resemblance
 from tmcli.learners.shapes.linear import Linear
 from tmcli.learners.shapes.network import Network
 from tmcli.learners.shapes.presence import Presence
@@ -71,6 +71,9 @@ def effect_of(shape: Shape, whole: Csr | None = None) -> Effect:
         return lambda vectors: vectors.dot(weights)
     if isinstance(shape, Nearest):
         return _votes(shape)
+    if isinstance(shape, Resemblance):
+        votes = _votes(shape.nearest, beyond_mean=shape.nearest.outputs > 1)
+        return lambda vectors: np.pad(votes(vectors), [(0, 0), (0, 1)])  # Nothing moves the threshold.
     resting = resting_scores(shape)
 
     def alone(vectors: Csr) -> Floats:
@@ -82,11 +85,12 @@ def effect_of(shape: Shape, whole: Csr | None = None) -> Effect:
     return alone
 
 
-def _votes(shape: Nearest) -> Effect:
-    """A term speaks for the answers of the documents that it brings nearer, beyond the mean answer."""
+def _votes(shape: Nearest, *, beyond_mean: bool = True) -> Effect:
+    """A term speaks for the answers of the documents that it brings nearer."""
     product = (shape.points.to_scipy().T @ shape.answers.to_scipy()).tocsr()
     votes = Csr.of(product.indptr, product.indices, product.data, shape.outputs)
-    reach, usual = shape.points.column_sums()[:, None], shape.answers.column_sums() / len(shape.answers)
+    reach = shape.points.column_sums()[:, None]
+    usual = shape.answers.column_sums() / len(shape.answers) * beyond_mean
     return lambda vectors: (vectors.dot_sparse(votes) - vectors.dot(reach) * usual) / np.float32(shape.count)
 
 
