@@ -57,9 +57,10 @@ def mine_itemsets(
     by_frequency = np.argsort(-frequencies, kind="stable").astype(np.int32)
     ceiling = int(frequencies.max(initial=0))
     size = max_size or max(int(np.diff(matrix.indptr).max(initial=0)), 1)
+    holders = matrix.transposed()
     while True:
         columns = by_frequency[: np.count_nonzero(frequencies >= support)]
-        if found := _attempt(matrix.transposed().take(columns).transposed(), support, size, kind, most, workers):
+        if found := _attempt(holders.take(columns).transposed(), support, size, kind, most, workers):
             return Itemsets(Sequences(columns[found.sets.ids], found.sets.offsets), found.counts, support, size)
         # Items that always come together outlast any support, which a smaller size mends.
         if (raised := support + (support + 1) // 2) <= ceiling:
@@ -100,7 +101,7 @@ def _attempt(matrix: Csr, support: int, size: int, kind: str, most: int, workers
     parts = []
     for part in workers.map(search, range(_PARTS)):
         parts += [part] if part else []
-        if not part or sum(examined for *_, examined in parts) > most:
+        if not part or sum(max(examined, len(counts)) for *_, counts, examined in parts) > most:
             return None
     members, sizes, counts = (np.concatenate([part[field] for part in parts]) for field in range(3))
     return Itemsets(Sequences(members, offsets_of(sizes)), counts, support, size)

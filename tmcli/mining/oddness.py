@@ -28,7 +28,8 @@ def oddness(to_neighbours: Array, to_centre: Array, lengths: Array) -> tuple[Dou
     distances = -np.log(to_centre.astype(np.float64) + _FLOOR)
     design = np.column_stack([np.ones(len(lengths)), np.log1p(lengths)])
     residuals = distances - design @ np.linalg.lstsq(design, distances)[0]
-    return _standardized(-np.log(to_neighbours + _FLOOR)), _standardized(residuals)
+    # A usual manner excuses no odd subject, and a corpus's own tables and lists must not outrank all else.
+    return _standardized(-np.log(to_neighbours + _FLOOR)), np.arcsinh(_standardized(residuals).clip(0))
 
 
 def _standardized(values: Doubles) -> Doubles:

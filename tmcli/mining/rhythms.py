@@ -11,6 +11,7 @@ from tmcli.mining.calendar import EPOCH_WEEKDAY, WEEKDAYS
 from tmcli.mining.series import Series
 
 _LONGEST = {"hour": 24, "day": 31, "week": 13, "month": 12, "quarter": 4, "year": 10, "decade": 0}
+_CALENDAR_CYCLES = (("hour", 24), ("day", 7), ("day", 14), ("month", 3), ("month", 12), ("quarter", 4))
 _FEWEST_RETURNS = 4
 _MIN_LIFT = 1.5
 LONGEST_LAG = 7
@@ -23,6 +24,11 @@ class Cycle:
     period: str
     # It follows the day of the month, whatever the month's length.
     is_monthly: bool = False
+
+    @property
+    def regularity(self) -> float:
+        """The share of its turns that an event must exceed: more, in a cycle that no calendar has."""
+        return 0.5 if self.is_monthly or (self.period, self.length) in _CALENDAR_CYCLES else 0.7
 
     def phases(self, times: Longs) -> Longs:
         if not self.is_monthly:
@@ -73,7 +79,7 @@ def recurrences(series: Series) -> Iterator[Recurrence]:
         (cycle, phase), due = slots[slot], np.flatnonzero(is_due[:, slot])
         counts, usual = series.counts[row, due], series.expected[row, due]
         came = np.flatnonzero(counts > _MIN_LIFT * usual)
-        if len(came) < _FEWEST_RETURNS or 2 * len(came) <= came[-1] - came[0] + 1:
+        if len(came) < _FEWEST_RETURNS or len(came) <= cycle.regularity * (came[-1] - came[0] + 1):
             continue
         # One great day, or a burst that spans a few cycles, must not carry it.
         span_of, peak = slice(due[came[0]], due[came[-1]] + 1), due[counts.argmax()]
@@ -81,7 +87,7 @@ def recurrences(series: Series) -> Iterator[Recurrence]:
         is_counted = np.arange(span_of.start, span_of.stop) != peak
         total = near[is_counted].sum()
         share = near_usual[is_on & is_counted].sum() / near_usual[is_counted].sum()
-        if excess(near[is_on & is_counted].sum(), total * share, total) / series.clumping[row] < threshold / 2:
+        if excess(near[is_on & is_counted].sum(), total * share, total) / series.clumping[row] < threshold[row] / 2:
             continue
         ahead = times[-1] + np.arange(1, 2 * cycle.length + 1)
         upcoming = int(ahead[cycle.phases(ahead) == phase][0]) if len(due) - came[-1] <= _FEWEST_RETURNS else None

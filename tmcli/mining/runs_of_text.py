@@ -35,7 +35,9 @@ class Sentences:
 def name_forms(lexicon: Lexicon, inner_uses: Array, is_stop_word: Bools) -> tuple[Bools, Bools]:
     """The forms that may be a part of a name, and those that are one alone, given their uses within sentences."""
     of_form, words = lexicon.word_of_form, len(lexicon.words)
-    has_capital = np.array([form[:1].isupper() and len(form) > 1 for form in lexicon.forms], bool)
+    has_capital = np.array(
+        [form[:1].isupper() and len(form) > 1 and not form[-1].isdigit() for form in lexicon.forms], bool
+    )
     capitals, uses = (np.bincount(of_form, times, words) for times in (inner_uses * has_capital, inner_uses))
     is_name = has_capital & ((capitals > 0) & (capitals >= _NAME_SHARE * uses))[of_form]
     # Headlines are written in capitals, whatever their words.

@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles, Longs
+from tmcli.arrays import Doubles, Longs
 from tmcli.mining.association import excess
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
 SPARKS = 40
-# In a burst, the rate is this many times the usual one.
-_BURST_RATE = 3.0
+# In a burst, the rate is at least this many times the usual one.
+_BURST_RATE = 2.0
 # What lasts for more than this share of the periods is an era, not a burst.
-_LONGEST_BURST = 1 / 8
+_LONGEST_BURST = 1 / 16
+_LENGTHS = 24
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,8 @@ class Series:
     exposure: Doubles
     # Occurrences come in clumps, by document, which widens chance by this factor.
     clumping: Doubles
-
-    def take(self, rows: Array) -> "Series":
-        return Series(self.period, self.times, self.counts[rows], self.exposure[rows], self.clumping[rows])
+    # How many subjects of its kind each one was picked from.
+    peers: Longs
 
     @cached_property
     def totals(self) -> Doubles:
@@ -40,9 +40,15 @@ class Series:
     def expected(self) -> Doubles:
         return self.exposure * (self.totals / self.exposure.sum(axis=1).clip(1e-9))[:, None]
 
-    def threshold(self, looks: float) -> float:
-        """A G² or z² that chance seldom reaches, in so many looks at each series."""
-        return float(2 * np.log(20 * max(len(self.counts), 1) * max(looks, 1)))
+    def threshold(self, looks: float) -> Doubles:
+        """For each series, a G² or z² that chance seldom reaches in so many looks at it and at its peers."""
+        return 2 * np.log(20.0 * self.peers * max(looks, 1))
+
+    @cached_property
+    def noise(self) -> Doubles:
+        """The clumping, or less where neighbouring periods differ less: the rest is then what changes with time."""
+        steps = np.diff(self.counts - self.expected, axis=1)
+        return np.clip((steps**2).sum(axis=1) / (2 * self.totals.clip(1)), 1, self.clumping)
 
     def slopes(self) -> tuple[Doubles, Doubles]:
         """The z of a steady rise, and the rate in the later half of the material over that in the earlier."""
@@ -81,27 +87,28 @@ class Burst:
 
 
 def bursts(series: Series) -> list[Burst]:
-    """The strongest first: the high stretches of the likeliest path through two states (after Kleinberg 2002)."""
-    periods = len(series.times)
-    gains = (series.counts * np.log(_BURST_RATE) - (_BURST_RATE - 1) * series.expected).T / series.clumping
-    cost = np.log(max(periods, 2))
-    # How much better it is to be in the high state after each period than in the low.
-    leads, lead = np.empty_like(gains), np.full(len(series.counts), -np.inf)
-    for time in range(periods):
-        leads[time] = lead = np.clip(lead, -cost, 0) + gains[time]
-    is_high = np.zeros((periods + 2, len(series.counts)), bool)
-    for time in reversed(range(periods)):
-        is_high[time + 1] = leads[time] > np.where(is_high[time + 2], -cost, 0)
-    rows, edges = np.nonzero(np.diff(is_high, axis=0).T)
-    rows, starts, ends = rows[::2], edges[::2], edges[1::2]
-
-    def within(table: Doubles) -> Doubles:
-        running = np.pad(np.cumsum(table, axis=1), ((0, 0), (1, 0)))
-        return running[rows, ends] - running[rows, starts]
-
-    observed, expected = within(series.counts), within(series.expected)
-    scores = excess(observed, expected, series.totals[rows]) / series.clumping[rows]
-    is_kept = (scores >= series.threshold(periods / 10)) & (ends - starts <= max(_LONGEST_BURST * periods, 2))
-    kept = np.flatnonzero(is_kept)[np.argsort(-scores[is_kept], kind="stable")]
-    fields = rows, starts, ends, observed / expected.clip(1e-9), scores
-    return [Burst(*values) for values in zip(*(field[kept].tolist() for field in fields), strict=True)]
+    """Stretches with a far higher rate than both the time around them and the whole; the strongest first."""
+    periods, noise, threshold = len(series.times), series.noise, series.threshold(len(series.times))
+    running = [np.pad(np.cumsum(table, axis=1), ((0, 0), (1, 0))) for table in (series.counts, series.expected)]
+    longest = max(_LONGEST_BURST * periods, min(periods // 3, 3), 1)
+    candidates = []
+    for length in np.unique(np.geomspace(1, longest, _LENGTHS).round().astype(int)).tolist():
+        observed, expected = (table[:, length:] - table[:, :-length] for table in running)
+        rows, starts = np.nonzero(observed >= np.maximum(_BURST_RATE * expected, 3))
+        observed, expected, reach = observed[rows, starts], expected[rows, starts], max(2 * length, periods // 12)
+        before, after = (starts - reach).clip(0), (starts + length + reach).clip(max=periods)
+        near, near_expected = (table[rows, after] - table[rows, before] for table in running)
+        scores = excess(observed, near * expected / near_expected.clip(1e-9), near) / noise[rows]
+        is_kept = excess(observed, expected, series.totals[rows]) / noise[rows] >= threshold[rows]
+        is_kept &= (scores >= threshold[rows] / 2) & (
+            observed * (near_expected - expected) >= _BURST_RATE * (near - observed) * expected
+        )
+        fields = rows, starts, starts + length, observed / expected.clip(1e-9), scores
+        candidates.append([field[is_kept] for field in fields])
+    merged = [np.concatenate(field) for field in zip(*candidates, strict=True)]
+    order, is_taken, found = np.argsort(-merged[-1], kind="stable"), np.zeros(series.counts.shape, bool), []
+    for row, start, end, lift, score in zip(*(field[order].tolist() for field in merged), strict=True):
+        if not is_taken[row, start:end].any():
+            is_taken[row, max(start - 1, 0) : end + 1] = True
+            found.append(Burst(row, start, end, lift, score))
+    return found

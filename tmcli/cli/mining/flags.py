@@ -40,15 +40,15 @@ class SetFlags:
     ] = None
     max_size: Annotated[
         int | None,
-        Option(min=1, max=10_000, metavar="N", help=f"The most items in a set; {MAX_SIZE} for frequent ones."),
+        Option(min=1, max=10_000, metavar="N", help=f"The most items in a set; {MAX_SIZE} if frequent."),
     ] = None
     unit: Annotated[Literal["document", "sentence"], Option(help="What a transaction is.")] = "document"
     items: Annotated[
         Literal["keywords", "terms"] | None, Option(help="Keywords in an overview; all terms with --min-support.")
     ] = None
     max_sets: Annotated[
-        int, Option(min=1, max=50_000_000, metavar="N", help="Narrow the search to examine no more sets than this.")
-    ] = MOST_SETS
+        int | None, Option(min=1, max=50_000_000, metavar="N", help=f"The most sets to examine; {MOST_SETS:,}.")
+    ] = None
 
     def options(self) -> SetOptions:
         return SetOptions(parse_support(self.min_support), self.max_size, self.unit, self.items, self.max_sets)

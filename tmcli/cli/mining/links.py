@@ -64,9 +64,7 @@ def command(
             ]
         else:
             if hypertext:
-                feedback.note(
-                    f"the corpus has no links, so these are pairs of terms; a link graph needs {linked.NEEDS}"
-                )
+                feedback.note(f"no links, so these are pairs of terms; a link graph needs {linked.NEEDS}")
             rows, graph = pairs(material, sides[0], sides[-1], top, sort or "surprise", min_count)
             columns = ["first", "second", "count", "expected", "npmi", "p_value", "examples"]
     if output:

@@ -29,7 +29,7 @@ def command(
         Literal["hour", "day", "week", "month", "quarter", "year", "decade"] | None,
         Option(help="What to count by; by default, what suits the dates."),
     ] = None,
-    top: Annotated[int, Option(min=0, metavar="N", help="The most rows of each kind; 0 lists everything.")] = 10,
+    top: Annotated[int | None, Option(min=0, metavar="N", help="The most rows of each kind; 0 lists all.")] = None,
     clusters: ClustersRef = None,
     source: Source,
 ) -> None:

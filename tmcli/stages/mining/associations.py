@@ -17,12 +17,13 @@ from tmcli.project.manifest import Json
 from tmcli.sparse import Csr, count_ids, side_by_side, top_to_bottom
 from tmcli.stages.mining import facets
 from tmcli.stages.mining.material import Material, keyword_scores
-from tmcli.stages.mining.settings import MAX_SIZE, TOP, SetOptions
+from tmcli.stages.mining.settings import MAX_SIZE, MOST_SETS, TOP, SetOptions
 from tmcli.stages.term_counts import MOST_TERMS
 from tmcli.text.tokens import Sequences
 
 # Keywords are taken from the top until a transaction holds this many on average.
 _KEYWORDS_EACH = 30
+_OVERVIEW_SETS = 200_000
 _OVERVIEW_P = 0.001
 
 
@@ -70,15 +71,15 @@ def _transactions(material: Material, options: SetOptions) -> _Transactions:
 def _mined(material: Material, matrix: Csr, options: SetOptions, kind: str) -> Itemsets:
     support = options.support_among(len(matrix))
     size = options.max_size or (MAX_SIZE if kind == "frequent" else None)
-    found = mine_itemsets(matrix, support, size, kind, options.max_sets, material.pipeline.workers)
+    most = options.max_sets or (_OVERVIEW_SETS if options.is_overview else MOST_SETS)
+    found = mine_itemsets(matrix, support, size, kind, most, material.pipeline.workers)
     feedback.note(f"{counted(len(matrix), options.unit)}, {counted(matrix.width, 'item')}, support {found.support:,}")
     cuts = [f"support {found.support:,}"] * (found.support > support)
-    cuts += [f"{counted(found.max_size, 'term')} a set"] * (
-        found.max_size < (size or np.diff(matrix.indptr).max(initial=0))
-    )
+    longest = size or int(np.diff(matrix.indptr).max(initial=0))
+    cuts += [f"{counted(found.max_size, 'term')} a set"] * (found.max_size < longest)
     if cuts and (not options.is_overview or options.max_size):
         feedback.note(
-            f"the search was cut to {' and '.join(cuts)}, since there are over {options.max_sets:,} sets to examine;"
+            f"the search was cut to {' and '.join(cuts)}, since there are over {most:,} sets to examine;"
             " raise --max-sets, or lower --max-size"
         )
     elif size and not options.max_size and not options.is_overview and (found.sizes == size).any():

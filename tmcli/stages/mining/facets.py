@@ -1,5 +1,6 @@
 """The things that documents have: terms, names, labels, clusters, periods, or the values of a column."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ from tmcli.stages.stored.clusters import StoredClusters
 from tmcli.stages.term_counts import TermCounts
 
 MOST_KEYWORDS = 3000
+_POSSESSIVE = re.compile("['’][sS]$")
 _PERIODS = [period for period in calendar.PERIODS if period != "hour"]
 
 
@@ -49,12 +51,13 @@ class Facet:
         return self.keeping(best_first(sizes, most)[: np.count_nonzero(sizes)])
 
 
-def facet(material: Material, name: str) -> Facet:
-    """A column of the input comes before anything else of its name."""
+def facet(material: Material, name: str, *, common_too: bool = False) -> Facet:
+    """A column of the input comes before anything else of its name. `common_too` is as for `keyword_scores`."""
     corpus, key = material.corpus, name.casefold()
     if key not in map(str.casefold, corpus.facts["columns"]):
         if key in ("term", "terms"):
-            return _keywords(material)
+            scores = keyword_scores(material.terms, common_too=common_too)
+            return of_terms(material.terms, best_first(scores, MOST_KEYWORDS)[: np.count_nonzero(scores)])
         if key in ("entity", "entities"):
             return _entities(material)
         if key in ("label", "labels", *map(str.casefold, corpus.choices.label[:1])):
@@ -69,12 +72,6 @@ def facet(material: Material, name: str) -> Facet:
     numbers = {value: number for number, value in enumerate(sorted(set(texts) - {""}))}
     ids = np.array([numbers.get(text, -1) for text in texts])
     return Facet.of(column, list(numbers), ids, np.array([*map(len, cells)]))
-
-
-def _keywords(material: Material) -> Facet:
-    terms, scores = material.terms, keyword_scores(material.terms)
-    columns = best_first(scores, MOST_KEYWORDS)[: np.count_nonzero(scores)]
-    return of_terms(terms, columns)
 
 
 def of_terms(terms: TermCounts, columns: Array) -> Facet:
@@ -144,7 +141,7 @@ def _entities(material: Material) -> Facet:
     whole = np.concatenate(tables)
     spellings, of_mention, uses = np.unique(whole.view(f"V{4 * LONGEST_NAME}")[:, 0], False, True, True)
     forms = spellings.view(np.int32).reshape(-1, LONGEST_NAME).tolist()
-    written = [" ".join(lexicon.forms[form] for form in row if form >= 0) for row in forms]
+    written = [_POSSESSIVE.sub("", " ".join(lexicon.forms[form] for form in row if form >= 0)) for row in forms]
     # Spellings that differ only in case are one name, in the commonest of them.
     shown: dict[str, str] = {}
     for name, _ in Counter(dict(zip(written, uses.tolist(), strict=True))).most_common():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,7 @@ from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.tokens import StoredTokens
 from tmcli.stages.term_counts import Selection, TermCounts, count_terms, opening
+from tmcli.text.folding import fold_all
 from tmcli.text.tokens import Sequences
 
 # In a longer list, rows name their examples and quote none.
@@ -66,7 +67,9 @@ class Material:
         return self.terms_in(None)
 
     def terms_in(self, min_df: int | None) -> TermCounts:
-        return count_terms(self._job, self.selection, min_df, rows=self.rows)
+        terms = count_terms(self._job, self.selection, min_df, rows=self.rows)
+        # A term is then spelled alike in every selection.
+        return replace(terms, words=fold_all(terms.words, self.tokens.analyzer.language))
 
     def forms(self) -> Iterator[tuple[Sequences, Longs]]:
         """Shard by shard: the documents as forms of the lexicon, and their places in the selection."""
@@ -107,11 +110,12 @@ def frequencies_of(terms: TermCounts) -> Longs:
     return np.sum([matrix.row_counts() for matrix, _ in terms.counts], axis=0, dtype=np.int64)  # type: ignore[no-any-return]
 
 
-def keyword_scores(terms: TermCounts) -> Doubles:
-    """Each term's prominence; 0 for numbers, filler and what is in most documents."""
+def keyword_scores(terms: TermCounts, *, common_too: bool = False) -> Doubles:
+    """Each term's prominence; 0 for numbers, filler and, unless `common_too`, what is in most documents."""
     frequencies = frequencies_of(terms)
     scores = sum(prominence(weighted(matrix, frequencies, terms.counts.height)) for matrix, _ in terms.counts)
-    return np.where(terms.is_subject if terms.is_subject.any() else True, scores, 0)
+    is_kept = terms.is_subject if terms.is_subject.any() and not common_too else terms.is_readable
+    return np.where(is_kept | ~is_kept.any(), scores, 0)
 
 
 def text_of(corpus: Corpus, tokens: StoredTokens, rows: Longs, min_df: int, job: Job | Pipeline) -> TrainingText:

@@ -20,6 +20,7 @@ from tmcli.stages.stored.corpus import Corpus
 
 NEEDS = "HTML pages that link to each other, or a column `links` that lists ids"
 _ANCHORS = 5
+_MOST_REPEATS = 3
 
 
 def _column(corpus: Corpus, name: str, rows: Longs) -> list[Any]:
@@ -75,3 +76,11 @@ def pages(material: Material, hypertext: Hypertext, top: int = TOP, sort: str = 
     ]
     nodes = {"label": ids, **columns, "anchors": ["; ".join(texts) for texts in anchors]}
     return rows, Graph(nodes, hypertext.edges.T.tolist(), is_directed=True)
+
+
+def anchor_texts(corpus: Corpus) -> list[str]:
+    """For the search index: what the links to each document say, once for each page that says it, up to a few."""
+    anchors = hypertext_of(corpus, np.arange(len(corpus))).anchors
+    if not any(anchors):
+        raise InputError(f"--anchors: no document has an anchor text; it needs {NEEDS}, with a column `anchors`")
+    return ["".join(f"{text}\n" * min(uses, _MOST_REPEATS) for text, uses in own.items()) for own in anchors]

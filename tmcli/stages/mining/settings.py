@@ -19,7 +19,7 @@ class SetOptions:
     unit: str = "document"
     # "keywords" or "terms". By default, keywords unless there is a `min_support`.
     items: str | None = None
-    max_sets: int = MOST_SETS
+    max_sets: int | None = None
 
     @property
     def is_overview(self) -> bool:

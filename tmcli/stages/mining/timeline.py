@@ -41,7 +41,7 @@ class Timeline:
                 *["label"] * bool(material.corpus.truth.classes),
                 *["cluster"] * facets.has_clusters(material),
             ]
-        found = [facets.facet(material, name) for name in dict.fromkeys(of)]
+        found = [facets.facet(material, name, common_too=True) for name in dict.fromkeys(of)]
         found = [one if one.name == "term" else one.commonest(_MOST_VALUES) for one in found]
         return cls(material, dates, [*([_named_terms(material, words)] if words else []), *found])
 
@@ -77,7 +77,9 @@ class Timeline:
 
         clumping = np.bincount(rows, uses**2, len(holders)).clip(1) / np.bincount(rows, uses, len(holders)).clip(1)
         table = counts.reshape(-1, width)[:, :-1].astype(np.float64)
-        return Series(period, times, table, np.concatenate([*map(exposure, self.facets)]), clumping)
+        sizes = [len(one.values) for one in self.facets]
+        exposures = np.concatenate([*map(exposure, self.facets)])
+        return Series(period, times, table, exposures, clumping, np.repeat(sizes, sizes))
 
     def documents(self, subject: int, period: str = "", times: Array | None = None) -> Longs:
         """Those that hold a subject, within some periods if any are given; the ones that use it most first."""

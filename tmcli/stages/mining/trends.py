@@ -17,6 +17,7 @@ from tmcli.mining.series import Burst, Series, bursts
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.stages.mining.material import Material
+from tmcli.stages.mining.settings import TOP
 from tmcli.stages.mining.timeline import MOST_PERIODS, Timeline
 
 T = TypeVar("T")
@@ -24,14 +25,14 @@ T = TypeVar("T")
 _Found = tuple[Json, list[int], Longs]
 
 KINDS = ("series", "burst", "recurring", "follows", "rising", "falling")
-EACH = 10
+_EACH = 10
 _NAMES = 8
 _MOST_GROUPED = 3000
 
 
 def trends(
     material: Material,
-    top: int = EACH,
+    top: int | None = None,
     *,
     words: Sequence[str] = (),
     of: Sequence[str] = (),
@@ -60,7 +61,8 @@ def trends(
     }
     rows, examples, quoted = [], [], []
     for kind in (kind for kind in KINDS if kind in (kinds or KINDS) and timeline.subjects):
-        for row, subjects, documents in islice(finders[kind](), top or None):
+        most = (TOP if kind == "burst" else _EACH) if top is None else top
+        for row, subjects, documents in islice(finders[kind](), most or None):
             names = _names(timeline, subjects)
             rows.append({"kind": kind, "terms": names, **row, "sparkline": series.sparkline(subjects[0])})
             examples.append(timeline.examples(subjects, documents))
@@ -112,7 +114,8 @@ def _events(
     """A finding joins the first event that it coincides with, and has half the documents of the smaller with."""
     events: list[_Event[T]] = []
     for finding in findings[:_MOST_GROUPED]:
-        documents = documents_of(finding)
+        if len(documents := documents_of(finding)) < 2:
+            continue
         for event in events:
             if coincide(event.lead, finding):
                 shared = len(np.intersect1d(documents, event.documents, assume_unique=True))
@@ -132,7 +135,11 @@ def _bursts(timeline: Timeline, series: Series) -> Iterator[_Found]:
         shared = min(one.end, other.end) - max(one.start, other.start)
         return 3 * shared >= max(one.end, other.end) - min(one.start, other.start)
 
-    for event in _events(bursts(series), documents_of, coincide):
+    def impact(event: _Event[Burst]) -> float:
+        """An event is the greater for bringing many words with it, and for being sudden."""
+        return float(sum(burst.score / (burst.end - burst.start) ** 0.5 for burst in event.members[:_NAMES]))
+
+    for event in sorted(_events(bursts(series), documents_of, coincide), key=impact, reverse=True):
         lead = event.lead
         start, end = (calendar.named(int(series.times[at]), series.period) for at in (lead.start, lead.end - 1))
         row = {"start": start, "end": end, "documents": len(event.documents), "lift": lead.lift, "score": lead.score}
