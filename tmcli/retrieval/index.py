@@ -67,7 +67,7 @@ class Index:
         if len(documents) * 20 > len(self):
             ids = self._store.whole("ids").tobytes().decode().split("\n")
             if len(ids) == len(self) + len(PADDING) + 1:  # Or else an id holds a line feed.
-                return [ids[document] for document in documents.tolist()]
+                return list(np.array(ids, object)[documents].tolist())
         return [self.id(document) for document in documents.tolist()]
 
     def find(self, id: str) -> int | None:

@@ -17,6 +17,7 @@ TOPIC_FIELDS = ("title", "desc", "narr")
 _ID_NAMES = ("_id", "id", "qid", "query_id", "topic", "topic_id", "number", "num")
 _TEXT_NAMES = ("text", "query", "query_text", "question", "title")
 _MOST_TITLE_ROWS = 10
+_TEXT_TYPES = (str, int, type(None))
 _TOPIC = re.compile(r"<(top|topic)(\s[^<>]*)?>", re.IGNORECASE)
 _TOPIC_TAGS = {"query": "title", "description": "desc", "question": "desc", "narrative": "narr"}
 _TOPIC_LABEL = re.compile(r"^\s*(number|topic|description|narrative):", re.IGNORECASE)
@@ -79,7 +80,7 @@ def _of_object(path: str, line: int, item: Any) -> tuple[int, str, str]:
         return line, str(line), item
     if isinstance(item, dict):
         id, text = _named(tuple(item))
-        if text and isinstance(item[text], str | int | None):
+        if text and isinstance(item[text], _TEXT_TYPES):
             return line, str(item[id]).strip() if id and item[id] is not None else str(line), str(item[text] or "")
     raise InputError(f'{path}, line {line}: a query should look like {{"id": "1", "text": "late refund"}}')
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import chain, repeat
+from itertools import chain
 from urllib.parse import quote
 
 import numpy as np
@@ -98,11 +98,14 @@ def run_lines(queries: Sequence[str], sizes: Sequence[int], ids: Sequence[str], 
     if not len(scores):
         return b""
     ranks = [f" {rank} " for rank in range(1, max(sizes) + 1)]
-    pieces = [f" {tag}\n"] * (5 * len(ids))
-    pieces[0::5] = chain.from_iterable(map(repeat, [f"{query} Q0 " for query in spaceless(queries)], sizes))
-    pieces[1::5] = spaceless(ids)
-    pieces[2::5] = chain.from_iterable([ranks[:size] for size in sizes])
-    pieces[3::5] = (
+    # A line's end goes with the next one's start, which makes fewer pieces to join.
+    end = f" {tag}\n"
+    pieces = [end] * (4 * len(ids) + 1)
+    pieces[:-1:4] = np.array([f"{end}{query} Q0 " for query in spaceless(queries)], object).repeat(sizes).tolist()
+    pieces[0] = pieces[0].removeprefix(end)
+    pieces[1::4] = spaceless(ids)
+    pieces[2::4] = chain.from_iterable([ranks[:size] for size in sizes])
+    pieces[3::4] = (
         orjson.dumps(np.ascontiguousarray(scores), option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1].split(",")
     )
     return "".join(pieces).encode()
