@@ -61,6 +61,7 @@ WRITES_TABLES = [
     "export corpus",
     "export split",
     "export clusters",
+    "mine duplicates",
 ]
 # With the name of a file at the end, whose suffix says how it is checked.
 WRITES_PAGES = [
@@ -86,6 +87,7 @@ def built(tmp_path_factory):
         rows.append(
             (f"{LONG_ID}{n}" if n % 2 == 0 else f"{ODD}{n}", text, ODD + (label if n else "rare"), f"{ODD}note")
         )
+    rows.append(("copy", *rows[3][1:]))
     for name, content in ("data.csv", rows), ("corrections.csv", [("id", "label"), (f"{LONG_ID}0", f"{ODD}new")]):
         with (folder / name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows(content)

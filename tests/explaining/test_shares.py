@@ -85,6 +85,8 @@ def test_every_learner_s_shares_add_up_and_name_the_cause(tmcli, learner, task, 
     tmcli("featurize", "--type", "words:1", "--type", "chars:3")
     model = trained(tmcli, learner, settings)
     question = {} if task == "regression" else {"label": "metal"}
+    if task in ("binary", "multi-class"):
+        question["against"] = "fruit"
     reason = check_sums(model, "the iron and zinc of gold", **question)
     assert reason.exact == exact
     if learner in ("tree", "rules"):  # They may know a class only by the absence of other classes' words.

@@ -81,7 +81,7 @@ def class_number(model: Model, name: str) -> int:
 
 def by_class(model: Model, outputs: Array) -> Doubles:
     """Two classes may have a single output, in favour of the second."""
-    return outputs * (np.array([-0.5, 0.5]) if outputs.shape[1] < len(model.classes) else np.ones(1))  # type: ignore[no-any-return]
+    return outputs * (np.array([-0.5, 0.5]) if outputs.shape[1] < len(model.classes) else np.ones(1))
 
 
 def counts_of(model: Model, text: str, columns: Mapping[str, Sequence[Any]] | None) -> Csr:
@@ -201,4 +201,5 @@ def _highlights(passage: Passage, parts: Parts, shares: Doubles) -> list[Highlig
     for tokens, share in zip(parts.tokens, shares.tolist(), strict=True):
         for token in tokens:
             totals[token] += share / len(tokens)
-    return [Highlight(*span, total) for span, total in zip(passage.bounds.tolist(), totals, strict=True) if total]
+    spans = zip(passage.bounds.tolist(), totals, strict=True)
+    return [Highlight(start, end, total) for (start, end), total in spans if total]

@@ -63,7 +63,7 @@ def effect_of(shape: Shape, whole: Csr | None = None) -> Effect:
     if isinstance(shape, Presence) and whole is not None:
         values, plain = whole.column_sums(), effect_of(Linear(shape.weights, shape.biases))
         divisors = np.where(values > 0, values, np.float32(np.inf))
-        return lambda parts: plain(parts.with_data(parts.data / divisors[parts.indices]))
+        return lambda parts: plain(parts.with_data(np.divide(parts.data, divisors[parts.indices])))
     if isinstance(shape, Linear):
         return type(shape)(shape.weights, np.zeros_like(shape.biases)).scores
     if isinstance(shape, KernelMachine):
@@ -91,7 +91,7 @@ def _votes(shape: Nearest, *, beyond_mean: bool = True) -> Effect:
     votes = Csr.of(product.indptr, product.indices, product.data, shape.outputs)
     reach = shape.points.column_sums()[:, None]
     usual = shape.answers.column_sums() / len(shape.answers) * beyond_mean
-    return lambda vectors: (vectors.dot_sparse(votes) - vectors.dot(reach) * usual) / np.float32(shape.count)
+    return lambda vectors: np.divide(vectors.dot_sparse(votes) - vectors.dot(reach) * usual, shape.count)
 
 
 def shapley_values(value: Callable[[Csr], Doubles], players: Csr) -> Doubles:

@@ -70,7 +70,8 @@ def strongest_terms(model: Model, top: int, training: TrainingWords) -> list[Cla
         weights = np.hstack([weights, np.vstack([found, -found])])
         numbers = np.broadcast_to(np.arange(seen, seen := seen + len(counts)), (len(best), len(counts)))
         leading = _leading(weights, top)
-        best, weights = (np.take_along_axis(table, leading, 1) for table in (np.hstack([best, numbers]), weights))
+        best = np.take_along_axis(np.hstack([best, numbers]), leading, 1)
+        weights = np.take_along_axis(weights, leading, 1)
     names = feature_names(vocabulary, columns[best[best >= len(words)] - len(words)], word_of_stem)
 
     def name(probe: int) -> str:
