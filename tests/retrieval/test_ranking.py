@@ -66,6 +66,8 @@ def test_every_top_k_equals_brute_force(animals, batch, flags, formula):
         assert_top(hits, scorer.scores(query, lambda *a: formula(scorer, *a)), 500)
     for depth in (1, 2, 7, 64):
         assert batch(QUERIES, "--top", depth, *flags) == [hits[:depth] for hits in whole]
+    # A word that many queries share is scored from a whole row, and one of a few queries from its postings.
+    assert batch(QUERIES * 9, "--top", 500, *flags)[:4] == batch(QUERIES[:4], "--top", 500, *flags)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""How documents are ranked. A field is the flag of the same name; docs/search.md says what the defaults rest on."""
+"""How documents are ranked. A field is the flag of the same name; docs/search.md gives the formulas."""
 
 import math
 from dataclasses import dataclass, fields

@@ -123,8 +123,8 @@ def _offer(
         for entry in range(query_offsets[query], query_offsets[query + 1]):
             weight, row = weights[entry], row_of[columns[entry]] * size
             if row >= 0:
-                for document in range(size):
-                    sums[document] += weight * rows[row + document]
+                for at in range(size):
+                    sums[at] += weight * rows[row + at]
                 continue
             for at in range(offsets[columns[entry]], offsets[columns[entry] + 1]):
                 sums[documents[at]] += weight * values[at]
