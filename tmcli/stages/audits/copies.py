@@ -24,8 +24,8 @@ def check_copies(subject: Subject, audit: Audit) -> None:
         audit.find(
             "copies",
             f"Repeats of other documents: {audit.repeated_documents:,}, in {counted(len(search.groups), 'group')}.",
-            "They weigh more than once in training and in scores. Unless new documents repeat as often, write the corpus"
-            " without them: `tmcli mine duplicates -o FILE`.",
+            "They weigh more than once in training and in scores. Unless new documents repeat as often, write the"
+            " corpus without them: `tmcli mine duplicates -o FILE`.",
         )
     keys = _outcome_keys(truth)
     # Targets are measurements: those of copies conflict only if they are far apart.

@@ -46,10 +46,11 @@ def check_labels(subject: Subject, audit: Audit) -> None:
         audit.not_checked["suspect_labels"] = reason
     shown = doubts.rows[: subject.top]
     labels, suggested = answers(truth, shown), answers(doubts.suggested, np.arange(len(shown)))
+    parts = [PARTS[part] for part in subject.split.parts[shown]]
     audit.suspect_labels = [
-        Suspect(id_, PARTS[subject.split.parts[shown[n]]], labels[n], suggested[n], float(doubts.scores[n]), opening(text))
+        Suspect(id_, parts[n], labels[n], suggested[n], float(doubts.scores[n]), opening(text))
         for n, (id_, text) in enumerate(corpus.ids_and_texts(shown))
-    ]  # fmt: skip
+    ]
     audit.checked_labels, audit.likely_wrong_labels = doubts.checked, int(doubts.is_likely.sum())
     if audit.likely_wrong_labels:
         advice = "Read them from the top, and correct those that are wrong with `tmcli label FILE`."

@@ -21,8 +21,8 @@ _TARGET_RANGES = 4
 _SHORTCUTS = {
     "header": (
         "Header fields",
-        "A model will learn senders and threads, and fail on new ones. Drop mail and news headers with `tmcli preprocess"
-        " --strip headers`, and any other such line from the source; then compare the scores.",
+        "A model will learn senders and threads, and fail on new ones. Drop mail and news headers with `tmcli"
+        " preprocess --strip headers`, and any other such line from the source; then compare the scores.",
     ),
     "signature": (
         "Closing lines",
@@ -81,7 +81,7 @@ def check_language(subject: Subject, audit: Audit) -> None:
     audit.find(
         "foreign",
         f"Not in {LANGUAGE_NAMES[language]}: {counted(len(codes), 'document')} ({commonest}).",
-        "A model learns little about them from the others. Translate or drop them, or give each language its own corpus.",
+        "A model learns little about them here. Translate or drop them, or make a corpus for each language.",
     )
 
 
