@@ -40,6 +40,11 @@ class TestTuning:
         tuned, again = (Path("tmproject/model", name, "1/model.pkl").read_bytes() for name in ("default", "again"))
         assert tuned == again
 
+    def test_excerpts_weigh_less_than_the_whole_text_unless_told(self, tmcli):
+        tmcli("featurize", "--type", "words:1", "--type", "lead:3")
+        for flags, weight in ([], 0.3), (["--set", "weight.lead:3=1"], 1):
+            assert tmcli("train", "--learner", "svm", *flags, "--json").json["settings"] == {"weight.lead:3": weight}
+
     def test_halving_gives_fewer_plans_more_documents(self, tmcli, monkeypatch):
         monkeypatch.setattr("tmcli.learners.tuning._FEWEST_DOCUMENTS", 10)
         tmcli("train", "--learner", "svm", "--tune", "--set", "c=2")

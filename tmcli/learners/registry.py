@@ -26,8 +26,8 @@ class Learner:
     parameters: Mapping[str, Parameter]
     # The term weighting that suits it, where featurize was given none.
     weighting: Settings = field(default_factory=dict)
-    # The feature types that it gives no weight where there are words, unless it is told to.
-    ignores: tuple[str, ...] = ()
+    # What feature types weigh beside words, unless it is told. A few words must not count as much as the whole text.
+    type_weights: Mapping[str, float] = field(default_factory=lambda: {"lead": 0.3, "tail": 0.2})
 
 
 COST = Parameter(
@@ -98,6 +98,7 @@ _KERNEL = {
     "degree": _count(2, "Of a polynomial kernel", most=10),
 }
 _EMPHASIS, _PRESENCE = {"emphasis": 0.25}, {"weighting": "binary"}
+_WORDS_ONLY = {"chars": 0.0, "lead": 0.0, "tail": 0.0}
 
 LEARNERS = {
     "svm": Learner(
@@ -181,7 +182,8 @@ LEARNERS = {
             "k": _count(30, "The number of neighbours", 1, 5, 15, 30, 60, most=10_000),
             "power": Parameter(float, 2.0, "A vote weighs the cosine to this power", most=50, grid=(1.0, 2.0, 4.0)),
         },
-        _EMPHASIS,
+        # Nothing else teaches it which terms matter.
+        {"emphasis": 0.75},
     ),
     "tree": Learner("trees:tree", "Decision tree", EVERY_TASK, _growth(None, None), _PRESENCE),
     "forest": Learner(
@@ -265,9 +267,16 @@ LEARNERS = {
         },
         _PRESENCE,
         # Only words can be read, and written in a file of rules.
-        ignores=("chars", "lead", "tail"),
+        type_weights=_WORDS_ONLY,
     ),
-    "linear": Learner("least_squares:least_squares", "Least squares with no penalty", NUMBERS, {"features": _FEATURES}),
+    "linear": Learner(
+        "least_squares:least_squares",
+        "Least squares with no penalty",
+        NUMBERS,
+        {"features": _FEATURES},
+        # Its few features would all be pieces of the same word.
+        type_weights=_WORDS_ONLY,
+    ),
     "svr": Learner(
         "kernels:svr",
         "Support vector regression",
@@ -291,7 +300,7 @@ LEARNERS = {
             "k": _count(5, "The number of nearest documents whose cosines are averaged", most=10_000),
         },
         # Of a strange text's few first or last words only the commonest are known, and those alone match perfectly.
-        ignores=("lead", "tail"),
+        type_weights={"lead": 0.0, "tail": 0.0},
     ),
 }
 

@@ -34,11 +34,10 @@ def learn(material: Material, options: TrainOptions, workers: Workers) -> Learne
 
         return Learned(train_given(material, options.rules))
     plan = plan_for(options.learner, [a for a in options.set if not grids.lists_values(a)], material)
-    plan = _without_ignored_types(plan, material.layout.specs)
     if plan.learner == ONE_CLASS:
         from tmcli.learners.outliers import train_one_class
 
-        trained, documents = train_one_class(material, plan, workers)
+        trained, documents = train_one_class(material, _with_type_weights(plan, material), workers)
         return Learned(trained, documents=documents)
     if options.self_train:
         from tmcli.learners import self_training
@@ -47,7 +46,7 @@ def learn(material: Material, options: TrainOptions, workers: Workers) -> Learne
     if options.tune:
         learned = _tuned(material, plan, options, workers)
     else:
-        learned = Learned(train(material, plan, workers, choose=options.learner == AUTO))
+        learned = Learned(_trained(material, plan, options, workers))
     if not options.self_train:
         return learned
     trained = self_training.self_train(material, learned.trained.plan, workers)
@@ -56,21 +55,34 @@ def learn(material: Material, options: TrainOptions, workers: Workers) -> Learne
     return Learned(trained, learned.leaderboard, before if np.isfinite(before) else None, learned.warnings + harm)
 
 
-def _without_ignored_types(plan: Plan, specs: list[str]) -> Plan:
-    kinds, ignored = {spec: parse_type(spec)[0] for spec in specs}, LEARNERS[plan.learner].ignores
-    if not any(kinds[spec] == "words" and plan.settings.get(BLOCK_WEIGHT_PREFIX + spec, 1) for spec in specs):
+def _with_type_weights(plan: Plan, material: Material, weight: float | None = None) -> Plan:
+    """Spells out the learner's own weights, or this one in their place, for the types that the plan leaves open."""
+    kinds = {BLOCK_WEIGHT_PREFIX + spec: parse_type(spec)[0] for spec in material.layout.specs}
+    if not any(kind == "words" and plan.settings.get(key, 1) for key, kind in kinds.items()):
         return plan
-    return Plan(plan.learner, {BLOCK_WEIGHT_PREFIX + s: 0.0 for s in specs if kinds[s] in ignored} | plan.settings)
+    own = LEARNERS[plan.learner].type_weights
+    return plan.changed({k: weight or own[kind] for k, kind in kinds.items() if kind in own and k not in plan.settings})
+
+
+def _trained(material: Material, plan: Plan, options: TrainOptions, workers: Workers) -> Trained:
+    if options.learner != AUTO:
+        return train(material, _with_type_weights(plan, material), workers)
+    trained = train(material, plan, workers, choose=True)
+    # Its flags name a learner, which must not put its own weight where the search left a type at 1.
+    return replace(trained, plan=_with_type_weights(trained.plan, material, 1.0))
 
 
 def _tuned(material: Material, plan: Plan, options: TrainOptions, workers: Workers) -> Learned:
     from tmcli.learners.tuning import Search, tune
 
     grid = grids.given_grid(options.set, parameters_of(plan.learner, material.layout.specs), plan.learner)
-    search = Search(options.search or (grids.GRID if grid else grids.HALVING), options.budget, grid, plan.settings)
+    start = _with_type_weights(plan, material)
+    # A type that the learner leaves out stays out.
+    fixed = plan.settings | {key: value for key, value in start.settings.items() if value == 0}
+    search = Search(options.search or (grids.GRID if grid else grids.HALVING), options.budget, grid, fixed)
     if options.learner == AUTO:
-        plan = train(material, plan, workers, choose=True).plan
-    board = tune(material, plan, search, workers)
+        start = _trained(material, plan, options, workers).plan
+    board = tune(material, start, search, workers)
     ranked = board.ranked()
     warnings = [f"--budget left no time for {counted(board.skipped, 'trial')}"] if board.skipped else []
     if failed := [trial for trial, _ in ranked if not np.isfinite(trial.merit)]:

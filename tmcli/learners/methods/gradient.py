@@ -159,5 +159,5 @@ def _top_eigenvalue(objective: _Objective) -> float:
         images = (transposed_product(matrix, matrix.dot(direction) * costs[rows]) for matrix, rows in vectors)
         image = sum(images, np.zeros_like(direction)) / vectors.height
         size = float(np.linalg.norm(image)) or 1.0
-        direction = image / np.float32(size)
+        direction = (image / size).astype(np.float32)
     return size
