@@ -63,7 +63,7 @@ class Tables:
         first, second, rest = self.first, self.second, self.total - self.first - self.second
 
         def log_factorials(*counts: Array) -> Array:
-            return np.sum([factorials[count.astype(np.int64)] for count in counts], axis=0)
+            return sum((factorials[count.astype(np.int64)] for count in counts), np.zeros(len(first)))
 
         # The terms shrink away from the mode, so below it the other tail is summed.
         is_upper = self.both >= self.expected

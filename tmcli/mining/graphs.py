@@ -46,7 +46,7 @@ class Graph:
     """Attributes are columns of numbers or strings, with a value for each node or each edge."""
 
     nodes: Mapping[str, Sequence[Any]]
-    edges: Sequence[tuple[int, int]]
+    edges: Sequence[Sequence[int]]
     is_directed: bool
     edge_attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 

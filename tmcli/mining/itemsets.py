@@ -50,9 +50,15 @@ class Itemsets:
 
 
 def mine_itemsets(
-    matrix: Csr, support: int, max_size: int | None, kind: str, most: int, workers: Workers = SERIAL
+    matrix: Csr,
+    support: int,
+    max_size: int | None,
+    kind: str,
+    most: int,
+    workers: Workers = SERIAL,
+    modest_size: int | None = None,
 ) -> Itemsets:
-    """Where over `most` sets would have to be examined, the support is raised, or at last the size is lowered."""
+    """While over `most` sets must be examined: lower the size to `modest_size`, raise the support, lower the size."""
     frequencies = matrix.row_counts()
     by_frequency = np.argsort(-frequencies, kind="stable").astype(np.int32)
     ceiling = int(frequencies.max(initial=0))
@@ -62,10 +68,11 @@ def mine_itemsets(
         columns = by_frequency[: np.count_nonzero(frequencies >= support)]
         if found := _attempt(holders.take(columns).transposed(), support, size, kind, most, workers):
             return Itemsets(Sequences(columns[found.sets.ids], found.sets.offsets), found.counts, support, size)
-        # Items that always come together outlast any support, which a smaller size mends.
-        if (raised := support + (support + 1) // 2) <= ceiling:
+        if modest_size and size > modest_size:
+            size = modest_size
+        elif (raised := support + (support + 1) // 2) <= ceiling:
             support = raised
-        elif size > 1:
+        elif size > 1:  # Items that are in every transaction outlast any support.
             size = min(size - 1, max(size // 2, 4))
         else:
             raise InputError(f"{len(columns):,} single terms are frequent, over the limit; raise --max-sets")

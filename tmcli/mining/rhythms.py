@@ -34,7 +34,7 @@ class Cycle:
         if not self.is_monthly:
             return times % self.length
         days = times.astype("datetime64[D]")
-        return (days - days.astype("datetime64[M]")).astype(np.int64)
+        return np.asarray(days - days.astype("datetime64[M]"), np.int64)
 
     def described(self, phase: int) -> str:
         if self.is_monthly:

@@ -34,11 +34,12 @@ class Series:
 
     @cached_property
     def totals(self) -> Doubles:
-        return self.counts.sum(axis=1)
+        return np.asarray(self.counts.sum(axis=1))
 
     @cached_property
     def expected(self) -> Doubles:
-        return self.exposure * (self.totals / self.exposure.sum(axis=1).clip(1e-9))[:, None]
+        rates: Doubles = self.totals / self.exposure.sum(axis=1).clip(1e-9)
+        return self.exposure * rates[:, None]
 
     def threshold(self, looks: float) -> Doubles:
         """For each series, a G² or z² that chance seldom reaches in so many looks at it and at its peers."""
@@ -48,7 +49,8 @@ class Series:
     def noise(self) -> Doubles:
         """The clumping, or less where neighbouring periods differ less: the rest is then what changes with time."""
         steps = np.diff(self.counts - self.expected, axis=1)
-        return np.clip((steps**2).sum(axis=1) / (2 * self.totals.clip(1)), 1, self.clumping)
+        spread: Doubles = (steps**2).sum(axis=1) / (2 * self.totals.clip(1))
+        return spread.clip(1, self.clumping)
 
     def slopes(self) -> tuple[Doubles, Doubles]:
         """The z of a steady rise, and the rate in the later half of the material over that in the earlier."""

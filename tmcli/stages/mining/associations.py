@@ -23,7 +23,7 @@ from tmcli.text.tokens import Sequences
 
 # Keywords are taken from the top until a transaction holds this many on average.
 _KEYWORDS_EACH = 30
-_OVERVIEW_SETS = 200_000
+_OVERVIEW_SETS, _TRIAL_ROWS = 100_000, 4000
 _OVERVIEW_P = 0.001
 
 
@@ -72,7 +72,15 @@ def _mined(material: Material, matrix: Csr, options: SetOptions, kind: str) -> I
     support = options.support_among(len(matrix))
     size = options.max_size or (MAX_SIZE if kind == "frequent" else None)
     most = options.max_sets or (_OVERVIEW_SETS if options.is_overview else MOST_SETS)
-    found = mine_itemsets(matrix, support, size, kind, most, material.pipeline.workers)
+    workers = material.pipeline.workers
+    if options.is_overview and (step := len(matrix) // _TRIAL_ROWS) > 1:
+        # A sample finds out at less cost how far the support has to rise.
+        start = -(-support // step)
+        reached = mine_itemsets(matrix.take(np.arange(0, len(matrix), step)), start, size, kind, most, workers).support
+        support = support if reached == start else reached * step
+    # A bound that the user gave is the last to yield.
+    modest = MAX_SIZE - 1 if size and not options.max_size and not options.is_overview else None
+    found = mine_itemsets(matrix, support, size, kind, most, workers, modest)
     feedback.note(f"{counted(len(matrix), options.unit)}, {counted(matrix.width, 'item')}, support {found.support:,}")
     cuts = [f"support {found.support:,}"] * (found.support > support)
     longest = size or int(np.diff(matrix.indptr).max(initial=0))

@@ -16,6 +16,7 @@ from tmcli.stages.mining.material import Material
 from tmcli.stages.mining.settings import TOP
 
 _MAX_P = 0.001
+_HOPELESS, _SURE = 6, 16
 # In a short list of terms or names, each is in at most this many pairs.
 _REPEATS = 2
 
@@ -54,10 +55,12 @@ def pairs(
     is_small = len(known) < 100
     a, b = np.nonzero((np.triu(both, 1) if right is left else both) >= (min_count or (2 if is_small else 3)))
     tables = Tables.of(both[a, b], ones.row_counts()[a], others.row_counts()[b], max(len(known), 1))
-    # A cheap screen, which passes all that the exact test would.
-    kept = np.flatnonzero(tables.log_likelihood > (0 if is_small else 6))
-    kept = kept[[left.values[x] != right.values[y] for x, y in zip(a[kept].tolist(), b[kept].tolist(), strict=True)]]
-    kept = kept[tables.take(kept).log_p <= np.log(0.05 if is_small else _MAX_P)]
+    # The exact test is needed only where G² leaves a doubt.
+    is_kept = tables.log_likelihood > _SURE
+    doubtful = np.flatnonzero(~is_kept & (tables.log_likelihood > (0 if is_small else _HOPELESS)))
+    is_kept[doubtful] = tables.take(doubtful).log_p <= np.log(0.05 if is_small else _MAX_P)
+    places = {value: place for place, value in enumerate(right.values)}
+    kept = np.flatnonzero(is_kept & (np.array([places.get(value, -1) for value in left.values], np.int64)[a] != b))
     shift = 0 if right is left else ones.width
     tables, ends = tables.take(kept), np.column_stack([a[kept], b[kept] + shift])
     # NPMI alone favours the rarest pairs, and G² the commonest.
