@@ -41,7 +41,7 @@ CASES = [
 SPECS = [
     "words:1-3", "chars:1-5", "lead:8", "tail:8", "shapes", "function-words", "length", "style", "lexicon:terms.txt",
     "lexicon:scores.txt", "patterns:patterns.txt", "rules:rules.txt", "column:channel", "category:channel", "lsa:6",
-    "hashing:500", "embeddings",
+    "hashing:500", "embeddings", "pos:tagger.pkl", "entities:tagger.pkl",
 ]  # fmt: skip
 TEXT = "Café 😀 thanks, but my account, my account! was charged 2 refunds for the order"
 
@@ -91,6 +91,8 @@ def test_every_learner_s_shares_add_up_and_name_the_cause(tmcli, learner, task, 
     assert reason.exact == exact
     if learner in ("tree", "rules"):  # They may know a class only by the absence of other classes' words.
         assert reason.terms or check_sums(model, "apple pear plum rain wind hail", **question).terms
+    elif learner == "knn":  # A few letters across a space, as in "d z", can bring the right neighbours.
+        assert sum(term.share for term in reason.terms if term.term in WORDS["metal"]) > reason.score / 3
     else:
         assert max(reason.terms, key=lambda term: term.share).term in WORDS["metal"]
     for text in ("", "?", "apple iron some rain"):
@@ -126,12 +128,18 @@ def of_type(tmcli, sample, table):
 def test_every_feature_type_s_shares_add_up_and_lie_in_the_text(of_type, tmcli, spec):
     if spec == "embeddings":
         pytest.importorskip("onnxruntime", reason="needs the extra tmcli[embeddings]")
+    if spec.endswith("tagger.pkl"):
+        tags = ("O", "B-X", "O") if spec.startswith("entities") else ("DET", "NOUN", "VERB")
+        sentence = "".join(f"{word}\t{tag}\n" for word, tag in zip(("my", "account", "was"), tags, strict=True))
+        Path("tags.conll").write_text("\n".join(sentence.replace("was", f"was{n}") for n in range(20)))
+        for words in ["ingest", "tags.conll"], ["train"], ["export", "model", "-o", "tagger.pkl"]:
+            tmcli(*words, "-p", "tagging")
     model = of_type("--type", spec)
     reason = check_sums(model, TEXT, {"channel": ["email"]})
     assert reason.exact and reason.terms
     placed = sum(term.share for term in reason.terms if term.count)
     assert sum(token.share for token in reason.highlights) == pytest.approx(placed, abs=1e-5)
-    is_of_whole_text = parse_type(spec)[0] in ("length", "style", "column", "category")
+    is_of_whole_text = parse_type(spec)[0] in ("length", "style", "column", "category", "pos", "entities")
     unplaced = {term.term for term in reason.terms if not term.count} - {"embeddings:the rest"}
     assert len(unplaced) == (len(reason.terms) if is_of_whole_text else 0)
     check_sums(model, "", {"channel": [None]})
