@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -92,7 +93,7 @@ def label_drift(classes: Sequence[str], old: Array, new: Array) -> LabelDrift:
     p_value = (1 + int((np.abs(drawn[0] - drawn[1]).sum(axis=1) / 2 >= distance - 1e-12).sum())) / 2000
     changed = np.argsort(-np.abs(after - before), kind="stable")[:_SHOWN].tolist()
     changes = [{"label": classes[at], "train": float(before[at]), "new": float(after[at])} for at in changed]
-    return LabelDrift(distance, p_value, changes, [classes[at] for at in np.flatnonzero((old == 0) & (new > 0))])
+    return LabelDrift(distance, p_value, changes, [*compress(classes, (old == 0) & (new > 0))])
 
 
 def _roc_area(positives: Array, negatives: Array) -> float:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tmcli.arrays import Bools, Doubles, Floats, Longs, owners
-from tmcli.auditing.noise import judge_for
+from tmcli.auditing.noise import is_contradicted, judge_for
 from tmcli.errors import InputError
 from tmcli.evaluation.scored import _joined
-from tmcli.learners.fitting import Fitted, Plan, Sample
+from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan, Sample
 from tmcli.learners.trials import Material
 from tmcli.parallel import SERIAL, Workers
 from tmcli.sparse import Csr
@@ -17,8 +17,9 @@ from tmcli.truth import Task, Truth
 FOLDS = 5
 _MOST_ENTRIES, _MOST_SCORES = 20_000_000, 5_000_000
 # Wrong labels call for a wide margin; a rough solution ranks documents as well as an exact one.
-_CLASSIFIER = Plan("svm", {"c": 0.5, "tolerance": 0.1, "emphasis": 0.0, "class_weight": "none"})
+_CLASSIFIER = Plan("svm", {"c": 0.5, "tolerance": 0.1, "emphasis": 0.0, "pairs": 0.4, "class_weight": "none"})
 _REGRESSOR = Plan("ridge", {"c": 1.0, "tolerance": 0.05})
+_LEAD_WEIGHT = 0.2
 _OUTLYING = 3.5
 
 
@@ -50,8 +51,7 @@ def doubts_of(material: Material, workers: Workers) -> Doubts | None:
     if truth.task.is_single_label:
         # The surest mistakes have misled the first models; a second round does without them.
         given = truth.take(judged)
-        deficit = scores[0].max(axis=1) - scores[0, np.arange(len(judged)), given.ids]
-        wrong = judged[(judge(scores, given)[0] > 0.5) | (deficit > 1)]
+        wrong = judged[(judge(scores, given)[0] > 0.5) | is_contradicted(scores, given)]
         if len(wrong):
             models = _Models(material, np.setdiff1d(pool, wrong, assume_unique=True), workers, models)
             judged, scores = models.scores(pool)
@@ -66,7 +66,7 @@ def doubts_of(material: Material, workers: Workers) -> Doubts | None:
         )
         pieces.append((own[differs], doubt[differs], said.take(differs)))
         checked += len(own)
-    found, doubts = (np.concatenate([piece[field] for piece in pieces]) for field in (0, 1))  # type: ignore[misc]
+    found, doubts = (np.concatenate([piece[field] for piece in pieces]) for field in (0, 1))
     order = np.argsort(-doubts, kind="stable")
     suggested = _joined([piece[2] for piece in pieces]).take(order)
     bar = _OUTLYING if truth.task is Task.REGRESSION else 0.5
@@ -102,18 +102,20 @@ class _Models:
 
     def __init__(self, material: Material, rows: Longs, workers: Workers, earlier: "_Models | None" = None) -> None:
         self._material, task = material, material.truth.task
+        leads = {BLOCK_WEIGHT_PREFIX + spec: _LEAD_WEIGHT for spec in material.layout.specs if spec.startswith("lead")}
+        plan = (_REGRESSOR if task is Task.REGRESSION else _CLASSIFIER).changed(leads)
         if len(rows):
             material.arranged(rows[:1])  # Loads the counts once, before threads ask for them.
 
         def fit(fold: int) -> _Model | None:
-            before = earlier and earlier._fitted[fold]
+            before = earlier._fitted[fold] if earlier else None
             fitting = rows[material.folds[rows] != fold]
             classes = np.count_nonzero(material.truth.take(fitting).class_sizes())
             if len(fitting) < 2 or (task is not Task.REGRESSION and classes < 2):
                 return before
             sample = material.sample(fitting)
             try:
-                fitted = sample.fit(_REGRESSOR if task is Task.REGRESSION else _CLASSIFIER, SERIAL)
+                fitted = sample.fit(plan, SERIAL)
             except InputError:  # No feature is left in this fold.
                 return before
             return _Model(fitted, sample.seen, _class_means(sample, fitted) if task.is_single_label else None)

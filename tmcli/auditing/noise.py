@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles, Floats, offsets_of
+from tmcli.arrays import Array, Bools, Doubles, Floats, offsets_of
 from tmcli.clustering.points import sample_of
 from tmcli.learners.calibration import calibrate
 from tmcli.learners.decision import softmax
@@ -41,6 +41,11 @@ def judge_for(views: Floats, truth: Truth) -> Judge:
     return _label_by_label(views[0, some], truth.take(some))
 
 
+def is_contradicted(views: Floats, truth: Truth) -> Bools:
+    """Whether another class leads a document's own by a whole margin."""
+    return views[0].max(axis=1) - views[0, np.arange(len(truth)), truth.ids] > 1  # type: ignore[no-any-return]
+
+
 def _exclusive(views: Floats, truth: Truth) -> Judge:
     """The true class follows a softmax of the evidence, and with probability `noise` another is written down."""
     rivals, rows, median = views.shape[2] - 1, np.arange(len(truth)), float(np.median(views[0]))
@@ -51,14 +56,17 @@ def _exclusive(views: Floats, truth: Truth) -> Judge:
         bent = -np.exp(-2 * np.maximum(own[0] - np.float32(median), -0.5))
         return np.stack([own[0], bent, np.log(np.maximum(own[1], 0) + np.float32(floor))])
 
+    # A habit of confusing two classes is partly learned, and would pass for ambiguity; so there is a least noise.
+    noises = np.maximum(_NOISES, min(is_contradicted(views, truth).mean(), _NOISES[-1]))
+
     def wrongness(of_given: Array, noise: float) -> Doubles:
         wrong = noise / rivals * (1 - of_given.astype(float))
         return wrong / (wrong + (1 - noise) * of_given)  # type: ignore[no-any-return]
 
     def merits(of_given: Array) -> Doubles:
         """The likelihood at each level of noise."""
-        written = np.outer(1 - _NOISES, of_given) + np.outer(_NOISES / rivals, 1 - of_given)
-        return np.log(written).sum(axis=1) + _SOUND_LABELS * np.log1p(-_NOISES)  # type: ignore[no-any-return]
+        written = np.outer(1 - noises, of_given) + np.outer(noises / rivals, 1 - of_given)
+        return np.log(written).sum(axis=1) + _SOUND_LABELS * np.log1p(-noises)  # type: ignore[no-any-return]
 
     evidence = evidence_in(views)
     units = 1 / np.maximum(np.ptp(evidence, axis=2).mean(axis=1, dtype=float), 1e-6)
@@ -69,7 +77,7 @@ def _exclusive(views: Floats, truth: Truth) -> Judge:
     precisions = np.diag([0.02, 0.2, 0.2] / units**2)
     for _ in range(_MOST_STEPS):
         probabilities = softmax(np.tensordot(weights.astype(np.float32), evidence, 1))
-        noise = float(_NOISES[merits(of_given := probabilities[rows, truth.ids]).argmax()])
+        noise = float(noises[merits(of_given := probabilities[rows, truth.ids]).argmax()])
         right = 1 - wrongness(of_given, noise)
         centred = evidence - (evidence * probabilities).sum(axis=2, keepdims=True)
         gradient = centred[:, rows, truth.ids] @ (right * (1 - noise / rivals / (1 - noise)))

@@ -98,7 +98,7 @@ def _details(out: Output, audit: "Audit", check: str) -> None:
     elif audit.drift:
         words, labels = audit.drift.words, audit.drift.labels
         rows = [("median words", *map(round, audit.drift.median_words.values()))]
-        rows.append(("unknown words", *map(words.unknown_words.get, ("train", "new"))))  # type: ignore[arg-type]
+        rows.append(("unknown words", *map(words.unknown_words.get, ("train", "new"))))
         rows += [(f"word {row['word']}", row["train"], row["new"]) for row in (*words.rising, *words.falling)]
         if labels and labels.is_clear:
             rows += [(f"label {row['label']}", row["train"], row["new"]) for row in labels.changes]

@@ -78,7 +78,7 @@ def _shared_windows(source: Source, documents: Longs, words: int) -> tuple[Array
 
     def windows(share: int, shares: int, texts: PackedTexts, rows: Longs, _: Longs) -> Longs:
         hashes = shingles_of(texts, rows, words, short_too=False)[0].hashes
-        return hashes[(hashes >> 8) % shares == share]
+        return hashes if shares == 1 else np.compress((hashes >> 8) % shares == share, hashes)
 
     total = sum(source.map(lambda *shard: len(windows(0, 1, *shard)), documents, _TASK))
     shares, pieces, occurrences = total // _WINDOWS_AT_ONCE + 1, [], 0
