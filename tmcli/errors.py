@@ -27,6 +27,12 @@ class DamagedError(TmcliError):
     exit_status = 3
 
 
+class ClusterError(TmcliError):
+    """A Dask cluster failed. Finished shards are kept."""
+
+    exit_status = 3
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among the valid ones, which it lists."""
     return InputError(f"there is no {what} {name!r}; choose from: {', '.join(choices)}")

@@ -4,16 +4,24 @@ Rows are dealt out to the piles like cards. So each pile is a fair sample even w
 solvers that visit one pile at a time depend on.
 """
 
+import errno
+import shutil
 import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Longs, offsets_of
+from tmcli.parallel import SERIAL, Workers
 from tmcli.sparse import Csr, assemble, top_to_bottom
 
 PILE_ENTRIES = 32_000_000
+# Piles on disk are smaller, since each core holds one or two.
+_SPILLED_TO_ONE_IN_MEMORY = 4
+_RUNS_IN_A_PILE = 64
 
 Piece = tuple[Sequence[Csr], Array]
 
@@ -23,23 +31,23 @@ def fits_one_pile(entries: int) -> bool:
 
 
 class Piles:
-    def __init__(self, loaders: Sequence[Callable[[], Csr]], rows: Sequence[Longs], width: int, scratch: Path | None):
-        self._loaders, self._scratch = loaders, scratch
+    def __init__(self, loaders: Sequence[Callable[[], Csr]], rows: Sequence[Longs], width: int) -> None:
+        self._loaders = loaders
         # For each pile, the places of its rows in the whole matrix.
         self.rows = rows
         self.width = width
         self.height = sum(map(len, rows))
 
-    @classmethod
-    def of(cls, matrix: Csr) -> "Piles":
-        return cls([lambda: matrix], [np.arange(len(matrix))], matrix.width, None)
+    @staticmethod
+    def of(matrix: Csr) -> "Piles":
+        return Piles([lambda: matrix], [np.arange(len(matrix))], matrix.width)
 
-    @classmethod
-    def deal(cls, pieces: Iterable[Piece], entries: int, scratch: Path) -> "Piles":
+    @staticmethod
+    def deal(pieces: Iterable[Piece], entries: int, scratch: Path) -> "Piles":
         """From pieces as `assemble` takes them, with about `entries` entries in all."""
-        count = -(-entries // PILE_ENTRIES)
-        if count <= 1:
-            return cls.of(assemble(list(pieces)))
+        if fits_one_pile(entries):
+            return Piles.of(assemble(list(pieces)))
+        count = -(-entries * _SPILLED_TO_ONE_IN_MEMORY // PILE_ENTRIES)
         spills = [_Spill(scratch) for _ in range(count)]
         # At random, since rows that alternate between classes would defeat dealing in turn.
         generator, dealt = np.random.default_rng(0), []
@@ -50,7 +58,7 @@ class Piles:
         pile_of_row = np.concatenate(dealt)
         places = np.split(np.argsort(pile_of_row, kind="stable"), np.cumsum(np.bincount(pile_of_row, minlength=count)))
         filled = [number for number in range(count) if len(places[number])]
-        return cls([spills[n].load for n in filled], [places[n] for n in filled], spills[0].width, scratch)
+        return _SpilledPiles([spills[n] for n in filled], [places[n] for n in filled])
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -58,12 +66,13 @@ class Piles:
     def __iter__(self) -> Iterator[tuple[Csr, Longs]]:
         return ((load(), rows) for load, rows in zip(self._loaders, self.rows, strict=True))
 
-    def map(self, function: Callable[[Csr], Csr]) -> "Piles":
+    def reshuffled(self, generator: np.random.Generator) -> Iterator[tuple[Csr, Longs]]:
+        """Every row once; rows that are on disk come in piles that are made anew."""
+        return iter(self)
+
+    def map(self, function: Callable[[Csr], Csr], workers: Workers = SERIAL) -> "Piles":
         """Apply a function that treats each row on its own."""
-        if self._scratch is None:
-            return Piles.of(function(self.whole()))
-        spills = [_Spill(self._scratch).append(function(matrix)) for matrix, _ in self]
-        return Piles([spill.load for spill in spills], self.rows, spills[0].width, self._scratch)
+        return Piles.of(function(self.whole()))
 
     def whole(self) -> Csr:
         stacked = top_to_bottom([matrix for matrix, _ in self])
@@ -76,24 +85,62 @@ class Piles:
         return product
 
 
+class _SpilledPiles(Piles):
+    def __init__(self, spills: Sequence["_Spill"], rows: Sequence[Longs]) -> None:
+        super().__init__([spill.load for spill in spills], rows, spills[0].width)
+        self._spills = spills
+
+    def reshuffled(self, generator: np.random.Generator) -> Iterator[tuple[Csr, Longs]]:
+        cuts = [np.linspace(0, len(rows), _RUNS_IN_A_PILE + 1).astype(np.int64).tolist() for rows in self.rows]
+        for drawn in generator.permutation(len(self) * _RUNS_IN_A_PILE).reshape(len(self), -1):
+            runs = [
+                (n, *cuts[n][run : run + 2]) for n, run in (divmod(int(i), _RUNS_IN_A_PILE) for i in np.sort(drawn))
+            ]
+            rows = np.concatenate([self.rows[n][start:end] for n, start, end in runs])
+            if len(rows):
+                yield _read([(self._spills[n], start, end) for n, start, end in runs]), rows
+
+    def map(self, function: Callable[[Csr], Csr], workers: Workers = SERIAL) -> Piles:
+        mapped = workers.each(lambda spill: _Spill(spill.folder.parent).append(function(spill.load())), self._spills)
+        return _SpilledPiles(mapped, self.rows)
+
+
 class _Spill:
-    """A matrix in files, which go when it does."""
+    """A matrix in files. They go when it does, but not when a copy of it in another process does."""
 
     def __init__(self, scratch: Path) -> None:
-        self._folder = tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True)
-        self.width = 0
+        self.folder, self.width = Path(tempfile.mkdtemp(dir=scratch)), 0
+        self._lengths: list[Array] = []
+        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
     def append(self, matrix: Csr) -> "_Spill":
-        for name, array in ("lengths", np.diff(matrix.indptr)), ("indices", matrix.indices), ("data", matrix.data):
-            with Path(self._folder.name, name).open("ab") as file:
-                file.write(array.data)
+        for name in "indices", "data":
+            with (self.folder / name).open("ab") as file:
+                file.write(getattr(matrix, name).data)
+        self._lengths.append(np.diff(matrix.indptr).astype(np.int32))
         self.width = matrix.width
         return self
 
     def load(self) -> Csr:
-        def read(name: str, dtype: type) -> Array:
-            return np.fromfile(Path(self._folder.name, name), dtype)
+        return _read([(self, 0, len(self.indptr) - 1)])
 
-        return Csr(
-            offsets_of(read("lengths", np.int64)), read("indices", np.int32), read("data", np.float32), self.width
-        )
+    @cached_property
+    def indptr(self) -> Longs:
+        """Only once all rows are in."""
+        return offsets_of(np.concatenate(self._lengths))
+
+
+def _read(runs: Sequence[tuple[_Spill, int, int]]) -> Csr:
+    """Runs of rows, each from a start to an end, as one matrix."""
+    lengths = np.concatenate([np.diff(spill.indptr[start : end + 1]) for spill, start, end in runs])
+    matrix, at = Csr.unfilled(lengths, runs[0][0].width), 0
+    for spill, start, end in runs:
+        first, size = int(spill.indptr[start]), int(spill.indptr[end] - spill.indptr[start])
+        for name in "indices", "data":
+            into = getattr(matrix, name)[at : at + size]
+            with (spill.folder / name).open("rb") as file:
+                file.seek(first * into.itemsize)
+                if file.readinto(into.data) != into.nbytes:
+                    raise OSError(errno.EIO, "a working file was cut short", file.name)
+        at += size
+    return matrix

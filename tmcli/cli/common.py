@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tmcli import feedback
+from tmcli import feedback, lazy
 from tmcli.cli.messages import StandardError
 from tmcli.cli.output import Output
 from tmcli.errors import DamagedError
@@ -54,11 +54,18 @@ class Common:
     jobs: Annotated[int | None, Option("--jobs", "-j", min=1, metavar="N", help="Cores to use; by default, all.")] = (
         None
     )
+    scheduler: Annotated[
+        str | None,
+        Option(envvar="TMCLI_SCHEDULER", metavar="ADDRESS", help="Work on a Dask cluster that shares the project."),
+    ] = None
 
     def __post_init__(self) -> None:
         feedback.listener = feedback.Listener() if self.quiet else StandardError()
         self.out = Output(self.json)
-        self.workers = Workers(self.jobs or usable_cores())
+        cluster = lazy.load("tmcli.scheduler:Cluster")(self.scheduler) if self.scheduler else None
+        self.workers = Workers(self.jobs or usable_cores(), cluster)
+        if cluster:
+            self.project = self.project.resolve()  # Its workers stand in other folders.
         os.environ.setdefault("POLARS_MAX_THREADS", str(self.workers.jobs))
 
     @contextmanager
@@ -68,6 +75,9 @@ class Common:
                 yield Pipeline(project, self.workers)
             except DamagedArtifactError as error:
                 raise DamagedError(f"{error}; {repair_hint(project, error.ref)}") from None
+            finally:
+                if self.workers.cluster:
+                    self.workers.cluster.close()
 
     def report(self, outcome: Outcome, render: Callable[[Output, Json], None]) -> None:
         """Show a stage's summary."""

@@ -32,6 +32,9 @@ class Encoder:
         self.files = files.find_files(self.name, revision)
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoder.identified_by, (self.identity,)
+
     @property
     def identity(self) -> dict[str, Any]:
         """What to store, to find the same encoder again."""

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 from tmcli.arrays import Array, Floats
@@ -59,9 +60,12 @@ class TrainingText:
     seed: int = 0
     # The text of each file that a type names.
     files: Mapping[str, str] = field(default_factory=dict)
+    # Gives a folder for counts that outgrow the memory.
+    scratch: Callable[[], Path] | None = None
 
     def map(self, function: Callable[[Shard], R], task: str) -> Iterator[R]:
-        return self.workers.map(lambda load: function(load()), self.shards, task)
+        shards = self.shards
+        return self.workers.spread(lambda number: function(shards[number]()), range(len(shards)), task)
 
 
 class Block(ABC):

@@ -92,10 +92,9 @@ class RecipeFitter:
     def _idf(self, formula: str) -> Floats:
         documents, frequencies = np.float32(self._counts.height), self.frequencies
         if formula == "bm25":
-            return np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5), dtype=np.float32)
-        if formula == "plain":
-            return 1 + np.log(documents / np.maximum(frequencies, 1))  # type: ignore[no-any-return]
-        return 1 + np.log((1 + documents) / (1 + frequencies))
+            return np.asarray(np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5)), np.float32)
+        ratios = documents / np.maximum(frequencies, 1) if formula == "plain" else (1 + documents) / (1 + frequencies)
+        return np.asarray(1 + np.log(ratios), np.float32)
 
     def _selected(self, weighting: Weighting, is_count: Bools, is_weighed: Bools) -> Bools:
         frequencies, most = self.frequencies, weighting.max_df or 1.0

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
@@ -13,13 +13,12 @@ import numpy as np
 from tmcli.arrays import Array, Ints, Longs, offsets_of
 from tmcli.errors import InputError
 from tmcli.features.blocks import Block, Shard, TrainingText, Wording
+from tmcli.features.frequent import capped, frequent
 from tmcli.features.pairs import PairTable, pairs_by_document
 from tmcli.sparse import Csr, count_ids
 from tmcli.text.tokens import Sequences
 
 LONGEST_NGRAM = 10
-# Pending n-grams are merged when they outnumber both this and the merged ones, which keeps the work linear.
-_MERGE_SIZE = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,10 @@ class Ngrams(Block):
         def next_order(shard: Shard) -> Longs:
             sequences = _units_of(shard, known, lead)
             keys = pairs_by_document(_layers(sequences, tables)[-1], sequences, len(tables) + 2)
-            return _capped(keys, training.min_df)
+            return capped(keys, training.min_df)
 
         for order in range(2, highest + 1):
-            keys = _frequent(training.map(next_order, f"Counting {order}-grams"), training.min_df)
+            keys = frequent(training.map(next_order, f"Counting {order}-grams"), training.min_df, training.scratch)
             prefixes, last = (keys >> 32).astype(np.int32), keys.astype(np.int32)
             grams.append(np.column_stack([grams[-1][prefixes], last]))
             if order < highest:
@@ -166,23 +165,3 @@ def _tables(all_grams: list[Ints]) -> list[PairTable]:
         for index in reaching:
             prefixes[index] = tables[-1].add(prefixes[index], all_grams[index][:, order - 1])
     return tables
-
-
-def _capped(keys: Longs, copies: int) -> Longs:
-    """The keys in order, each at most `copies` times: enough to tell which ones reach that count."""
-    keys.sort()
-    kept = np.ones(len(keys), bool)
-    np.not_equal(keys[copies:], keys[:-copies], out=kept[copies:])
-    return keys[kept]
-
-
-def _frequent(batches: Iterable[Longs], min_df: int) -> Longs:
-    """The distinct keys that occur at least `min_df` times, in order."""
-    pending = [np.empty(0, np.int64)]
-    for batch in batches:
-        pending.append(batch)
-        if sum(map(len, pending[1:])) > max(_MERGE_SIZE, len(pending[0])):
-            pending = [_capped(np.concatenate(pending), min_df)]
-    keys = _capped(np.concatenate(pending), min_df)
-    firsts = keys[: max(len(keys) - min_df + 1, 0)]
-    return firsts[firsts == keys[min_df - 1 :]]  # type: ignore[no-any-return]

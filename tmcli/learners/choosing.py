@@ -20,7 +20,7 @@ _LEAST_GAIN = 0.03
 _FEW_DOCUMENTS, _MANY_DOCUMENTS = 2000, 20_000
 
 # From trusting common terms to trusting those that are rare, or that mark one class: idf, emphasis and contrast.
-_SHARPNESS = [(0.0, 0.3, 0.0), (0.5, 0.3, 0.0), (1.0, 0.35, 0.0), (1.0, 0.4, 0.5), (1.0, 0.6, 0.5)]
+_SHARPNESS = [(0.0, 0.3, 0.0), (0.5, 0.3, 0.0), (1.0, 0.35, 0.0), (1.0, 0.4, 0.5), (2.0, 0.2, 0.5)]
 _COSTS = [0.02, 0.06, 0.2, 0.6, 2.0, 6.0, 20.0]
 _PAIRS = [0.2, 0.5, 1.0, 1.4]
 _BLOCK_WEIGHTS = [0.1, 0.2, 0.3, 0.6, 1.0, 1.7, 3.0]

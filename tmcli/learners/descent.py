@@ -18,7 +18,6 @@ from tmcli.piles import Piles
 from tmcli.sparse import Csr
 
 _MOST_SWEEPS = 1000
-_SWEEPS_PER_VISIT = 3
 _UNSTRETCHED = np.ones(1, np.float32)
 
 # For some rows: the targets and the costs, each with a column for every output.
@@ -71,12 +70,14 @@ def solve(problems: Sequence[Problem], piles: Piles, tolerance: float, seed: int
         for problem in problems:
             problem.visit(piles.whole(), piles.rows[0], tolerance, _MOST_SWEEPS, seed)
         return
-    for round_ in range(_MOST_SWEEPS // _SWEEPS_PER_VISIT):
+    # One sweep a visit, over piles that are mixed anew: otherwise each pile settles on weights of its own.
+    generator = np.random.default_rng(seed)
+    for round_ in range(_MOST_SWEEPS):
         gaps = [np.zeros_like(problem.objectives) for problem in problems]
-        for matrix, rows in piles:
+        for matrix, rows in piles.reshuffled(generator):
             for problem, gap in zip(problems, gaps, strict=True):
-                gap += problem.visit(matrix, rows, tolerance / len(piles), _SWEEPS_PER_VISIT, seed + round_)
-        problems = [p for p, gap in zip(problems, gaps, strict=True) if (gap > tolerance * p.objectives).any()]
+                gap += problem.visit(matrix, rows, tolerance, 1, seed + round_)
+        problems = [p for p, gap in zip(problems, gaps, strict=True) if (2 * gap > tolerance * p.objectives).any()]
         if not problems:
             return
 

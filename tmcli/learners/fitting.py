@@ -92,7 +92,7 @@ class Sample:
             return matrix if columns is None else matrix.keep_columns(columns)
 
         examples = Examples(
-            self.counts.map(lambda counts: narrowed(recipe.transform(counts))),
+            self.counts.map(lambda counts: narrowed(recipe.transform(counts)), workers),
             self.truth,
             self.seed,
             workers,

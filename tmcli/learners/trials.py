@@ -112,8 +112,11 @@ class Trials:
         tasks = [(plan, fold) for plan in plans for fold in range(len(self._samples))]
         # Many classes keep the cores busy too, and hold only one matrix at a time.
         by_class = len(tasks) == 1 or (len(self._seen) > LANES and self.work > 3_000_000)
-        outer, inner = (SERIAL, workers) if by_class else (workers, SERIAL)
-        scores = outer.map(lambda task: self._scores(*task, inner), tasks, "Trying on held-out documents")
+        doing = "Trying on held-out documents"
+        if by_class and not workers.cluster:
+            scores = SERIAL.map(lambda task: self._scores(task, workers), tasks, doing)
+        else:
+            scores = workers.spread(self._scores, tasks, doing)
         trials = [self._judged(plan, [next(scores) for _ in self._samples]) for plan in plans]
         next(scores, None)
         return trials
@@ -129,7 +132,8 @@ class Trials:
         )
         return Trial(plan, decision, *merit(decision, scores, self.truth))
 
-    def _scores(self, plan: Plan, fold: int, workers: Workers) -> Floats | None:
+    def _scores(self, task: tuple[Plan, int], workers: Workers = SERIAL) -> Floats | None:
+        plan, fold = task
         sample = self._samples[fold]
         try:
             scores = sample.fit(_hastened(plan), workers).scores(self._held[fold])

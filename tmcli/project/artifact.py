@@ -17,7 +17,10 @@ from tmcli.project.refs import Ref
 class DamagedArtifactError(DamagedError):
     def __init__(self, ref: Ref, cause: str) -> None:
         super().__init__(f"{ref} is damaged: {cause}")
-        self.ref = ref
+        self.ref, self._cause = ref, cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.ref, self._cause)
 
 
 @dataclass(frozen=True)

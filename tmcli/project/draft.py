@@ -1,19 +1,27 @@
 """A version being written. Its methods may be called from several threads."""
 
+import io
 import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import tmcli
 from tmcli.project.artifact import Artifact
-from tmcli.project.hashing import hash_file
+from tmcli.project.hashing import hash_bytes, hash_file
 from tmcli.project.manifest import MANIFEST, Json, Manifest, Origin
 
+R = TypeVar("R")
+# Each file's size and hash, by name.
+Files = dict[str, tuple[int, str]]
+
+SCRATCH = ".scratch"
+_step_files: ContextVar[Files | None] = ContextVar("step_files", default=None)
 _RECORDED_LIBRARIES = ("numpy", "scipy", "sklearn", "polars", "llvmlite", "onnxruntime")
 
 
@@ -36,16 +44,53 @@ def synced(path: Path) -> Iterator[IO[bytes]]:
 
 
 class Draft:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, key: str = "") -> None:
+        """Steps that were finished under the same `key` need not be done again."""
         self.folder = folder
-        self._files: dict[str, tuple[int, str]] = {}
+        self._steps = folder / SCRATCH / f"steps-{key}-{tmcli.__version__}"
+        self._files: Files = {}
+
+    @property
+    def can_resume(self) -> bool:
+        return any(self._steps.glob("*"))
+
+    def step(self, name: str, work: Callable[[], R]) -> tuple[Files, R]:
+        """The files that `work` writes and its result, which is plain data; from an interrupted run if it got that far."""
+        from tmcli.project import safe_pickle
+
+        record = self._steps / name
+        with suppress(OSError, ValueError):
+            digest, _, content = record.read_bytes().partition(b" ")
+            files, result = safe_pickle.loads(content if hash_bytes(content).encode() == digest else b"")
+            if all(hash_file(self.folder / file) == expected for file, (_, expected) in files.items()):
+                return {file: tuple(entry) for file, entry in files.items()}, result
+        token = _step_files.set(files := {})
+        try:
+            result = work()
+        finally:
+            _step_files.reset(token)
+        safe_pickle.dump([files, result], stream := io.BytesIO())
+        self._steps.mkdir(parents=True, exist_ok=True)
+        record.write_bytes(hash_bytes(stream.getvalue()).encode() + b" " + stream.getvalue())
+        return files, result
+
+    def include(self, files: Files) -> None:
+        """Count files that are already in the folder as part of the version."""
+        self._files.update(files)
+        if (of_step := _step_files.get()) is not None:
+            of_step.update(files)
+
+    def tidy(self) -> None:
+        """Remove an interrupted run's working files, but not its finished steps."""
+        for path in set(self.scratch().iterdir()) - {self._steps}:
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
         path = self._vacant(name)
         with synced(path) as file:
             yield file
-        self._files[name] = (path.stat().st_size, hash_file(path))
+        self.include({name: (path.stat().st_size, hash_file(path))})
 
     def write(self, name: str, data: bytes) -> None:
         with self.create(name) as file:
@@ -64,7 +109,7 @@ class Draft:
         except OSError:
             with source.open("rb") as original, synced(path) as copy:
                 shutil.copyfileobj(original, copy)
-        self._files[as_name or name] = artifact.manifest.files[name]
+        self.include({as_name or name: artifact.manifest.files[name]})
 
     def remove(self, name: str) -> None:
         (self.folder / name).unlink()
@@ -76,11 +121,11 @@ class Draft:
 
     def scratch(self) -> Path:
         """A folder for working files, which is gone by the commit."""
-        (self.folder / ".scratch").mkdir(exist_ok=True)
-        return self.folder / ".scratch"
+        (self.folder / SCRATCH).mkdir(exist_ok=True)
+        return self.folder / SCRATCH
 
     def seal(self, origin: Origin, summary: Json) -> Manifest:
-        shutil.rmtree(self.folder / ".scratch", ignore_errors=True)
+        shutil.rmtree(self.folder / SCRATCH, ignore_errors=True)
         libraries = {name: sys.modules[name].__version__ for name in _RECORDED_LIBRARIES if name in sys.modules}
         manifest = Manifest(
             origin,

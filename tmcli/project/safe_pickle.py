@@ -7,7 +7,7 @@ from typing import IO, Any, NoReturn
 import numpy as np
 
 _ARRAY = "__array__"
-_SCALARS = (str, int, float, bool, type(None))
+_SCALARS = (str, bytes, int, float, bool, type(None))
 
 
 def dump(value: Any, file: IO[bytes]) -> None:

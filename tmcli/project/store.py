@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from tmcli import feedback
-from tmcli.errors import InputError
+from tmcli.errors import ClusterError, InputError
 from tmcli.project import locks
 from tmcli.project.artifact import Artifact, DamagedArtifactError
 from tmcli.project.draft import Draft, sync_folder, synced
@@ -131,13 +131,24 @@ class Writer:
         self._project, self._ref, self._folder = project, ref, project.folder(ref)
 
     @contextmanager
-    def draft(self) -> Iterator[Draft]:
-        self.sweep()
-        (self._folder / ".draft").mkdir()
-        try:
-            yield Draft(self._folder / ".draft")
-        finally:
+    def draft(self, key: str = "") -> Iterator[Draft]:
+        """An interruption leaves its finished steps for the next draft with this key. Any other failure leaves nothing."""
+        draft = Draft(self._folder / ".draft", key)
+        if draft.can_resume and os.access(self._folder, os.W_OK):
+            feedback.note(f"resuming {self._ref} from the shards that an interrupted run finished")
+            draft.tidy()
+        else:
             self.sweep()
+            draft.folder.mkdir()
+        is_interrupted = False
+        try:
+            yield draft
+        except (KeyboardInterrupt, MemoryError, ClusterError):
+            is_interrupted = True
+            raise
+        finally:
+            if not (is_interrupted and draft.can_resume):
+                self.sweep()
 
     def sweep(self) -> None:
         """Remove unfinished work, this process's or a killed one's."""

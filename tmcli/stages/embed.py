@@ -1,8 +1,9 @@
 """Encodes each document of a corpus, once for each encoder. Features, search and clustering share the vectors."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
@@ -13,6 +14,7 @@ from tmcli.arrays import Array, Floats, offsets_of
 from tmcli.embeddings.encoder import Encoder
 from tmcli.embeddings.names import DEFAULT_ENCODER
 from tmcli.errors import unknown
+from tmcli.parallel import SERIAL
 from tmcli.phrasing import counted
 from tmcli.project.array_files import read_array, write_array
 from tmcli.project.artifact import Artifact, DamagedArtifactError
@@ -86,7 +88,7 @@ def build(job: Job, options: EmbedOptions) -> Json:
         if job.previous and _is_alike(job.previous, encoder, options):
             earlier = _Earlier(Embeddings(job.previous))
 
-    def write_shard(shard: int, advance: Callable[[int], None]) -> tuple[Floats, int]:
+    def write_shard(shard: int) -> tuple[Floats, int]:
         """Its vectors, and how many texts had to be encoded."""
         if earlier.stored and (old := earlier.shards.get(sources[shard])) is not None:
             with suppress(DamagedArtifactError):
@@ -99,20 +101,22 @@ def build(job: Job, options: EmbedOptions) -> Json:
         vectors = np.zeros((len(distinct), encoder.width), np.float32)
         missing = earlier.fill(distinct, vectors)
         ends = np.cumsum([len(texts[row]) for row in firsts[missing].tolist()])
-        done = len(texts) - len(missing)
-        for step in np.split(missing, np.flatnonzero(np.diff(ends // _STEP)) + 1):
+        steps = np.split(missing, np.flatnonzero(np.diff(ends // _STEP)) + 1)
+        for step in SERIAL.map(np.asarray, steps, f"Encoding shard {shard + 1} of {len(corpus.shards)}"):
             vectors[step] = encoder.encode([texts[row] for row in firsts[step].tolist()], job.workers)
-            advance(done := done + len(step))
         write_array(job.out, vector_file(shard), vectors := vectors[places])
         write_array(job.out, key_file(shard), keys)
         return vectors, len(missing)
 
-    encoded = empty = 0
-    with feedback.progress("Encoding", len(corpus)) as advance:
-        for shard, start in enumerate(corpus.starts[:-1].tolist()):
-            vectors, count = write_shard(shard, lambda done, start=start: advance(start + done))  # type: ignore[misc]
-            encoded, empty = encoded + count, empty + int((~vectors.any(axis=1)).sum())
-    width = vectors.shape[1]
+    def tallied(shard: int) -> tuple[int, int, int]:
+        vectors, count = write_shard(shard)
+        return count, int((~vectors.any(axis=1)).sum()), vectors.shape[1]
+
+    # One shard at a time on each machine, whose cores then share its batches.
+    counts, empties, widths = zip(
+        *replace(job, workers=replace(job.workers, jobs=1)).each_shard(tallied, corpus.shards, None), strict=True
+    )
+    encoded, empty, width = sum(counts), sum(empties), widths[0]
     job.out.write_json(FACTS, {"encoder": encoder.identity, "strip": options.strip, "width": width, "sources": sources})
     warnings = []
     if empty > corpus.artifact.summary["empty"]:

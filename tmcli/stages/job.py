@@ -1,9 +1,9 @@
 """What a stage is handed, and the one path by which its work becomes a version."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tmcli import feedback
 from tmcli.parallel import Workers
@@ -15,6 +15,8 @@ from tmcli.project.store import Project, Writer
 
 if TYPE_CHECKING:
     from tmcli.stages.pipeline import Pipeline
+
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,19 @@ class Job:
     files: dict[str, str] = field(default_factory=dict)
     # For an input that only some options call for.
     pipeline: "Pipeline | None" = None
+
+    def each_shard(self, work: Callable[[int], R], shards: Sequence[int], task: str | None) -> Iterator[R]:
+        """Results in order, from any core or machine, or from an interrupted run. A stage may call it once.
+
+        `work` writes its shard's files to `out`, and returns plain data, in which a tuple may come back as a list.
+        """
+        for files, result in self.workers.spread(lambda n: self.out.step(str(n), lambda: work(n)), shards, task):
+            self.out.include(files)
+            yield result
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker on a cluster builds no input."""
+        return {**vars(self), "pipeline": None}
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,7 @@ def finished_version(project: Project, kind: str, name: str, origin: Origin) -> 
 
 def commit(writer: Writer, origin: Origin, build: Callable[[Draft], Json], unless_equal: Artifact | None) -> Outcome:
     """Build a version and commit it, unless it turns out to hold just what `unless_equal` holds."""
-    with writer.draft() as draft:
+    with writer.draft(origin.key) as draft:
         summary = build(draft)
         manifest = draft.seal(origin, summary)
         if unless_equal and unless_equal.hash == manifest.hash and not unless_equal.damage(thorough=True):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -126,6 +126,8 @@ class Pipeline:
             wanted = ", ".join(f"{other_kind} {link.label}" for other_kind, link in relevant.items())
             raise InputError(f"{other.ref} does not come from {wanted}; name one that does with --{kind}")
         stage, lineage = STAGES[kind], dict(relevant)
+        if stage.check_for_defaults:
+            self.require(stage.check_for_defaults)
         for needed in stage.inputs:
             if needed not in lineage:
                 lineage = joined(lineage, self._following(needed, lineage))
@@ -162,7 +164,7 @@ class Pipeline:
                 draft.write(f"sources/{number}", content)
             texts = {path: sources.text_of(path, content) for path, content in files.items()}
             inputs = {kind: lineage[kind].artifact for kind in ancestors(stage.kind, lineage)}
-            job = Job(inputs, draft, self.workers, previous, texts, self)
+            job = Job(inputs, draft, replace(self.workers, shared_folder=draft.scratch), previous, texts, self)
             summary: Json = lazy.load(f"tmcli.stages.{stage.command}:build")(job, options)
             return summary
 

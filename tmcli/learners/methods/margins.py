@@ -64,9 +64,9 @@ def _solved(
 
     # Piles on disk are loaded once for a whole batch.
     fitting = MOST_DENSE_WEIGHTS // (LANES * (piles.width + piles.height))
-    size = 1 if len(piles) == 1 else max(1, min(fitting, -(-len(groups) // examples.workers.jobs)))
+    size = 1 if len(piles) == 1 else max(1, min(fitting, -(-len(groups) // examples.workers.breadth)))
     batches = [groups[start : start + size] for start in range(0, len(groups), size)]
-    return chain.from_iterable(examples.workers.map(solve_batch, batches, "Training"))
+    return chain.from_iterable(examples.workers.spread(solve_batch, batches, "Training"))
 
 
 def _side_by_side(columns: list[Floats]) -> Floats:

@@ -1,0 +1,40 @@
+import sys
+
+import numpy as np
+import pytest
+
+from tmcli.arrays import Floats
+from tmcli.kernels import kernel
+
+PROGRAM = """
+import sys, numpy as np
+from tmcli.sparse import occurrences
+print(occurrences(np.array([1, 1, 0], np.int32), 2).tolist(), "numba" in sys.modules)
+"""
+
+
+@kernel
+def _total(values: Floats, count: int) -> float:
+    total = 0.0
+    for at in range(count):
+        total += values[at]
+    return total
+
+
+def test_an_array_of_another_type_or_layout_is_refused():
+    values = np.arange(6, dtype=np.float32)
+    assert _total(values, 6) == 15
+    for wrong in values.astype(np.float64), values[::2]:
+        with pytest.raises(TypeError, match="contiguous float32"):
+            _total(wrong, 3)
+
+
+def test_cached_code_is_loaded_without_numba_unless_it_is_damaged(shell, tmp_path):
+    def run():
+        setting = f"import os; os.environ['TMCLI_CACHE'] = {str(tmp_path / 'cache')!r}"
+        return shell(sys.executable, "-c", setting + PROGRAM).out.strip()
+
+    assert [run(), run()] == ["[1, 2] True", "[1, 2] False"]
+    (cached,) = (tmp_path / "cache").iterdir()
+    cached.write_bytes(cached.read_bytes()[:-9])
+    assert run() == "[1, 2] True"
