@@ -141,5 +141,5 @@ def test_a_held_out_step_takes_each_document_out_of_its_own_clusters(random_csr)
 
 def test_a_stored_rule_that_points_outside_its_matrix_is_refused(random_csr):
     state = Rule.of(random_csr(5, 10)).state()
-    with pytest.raises(ValueError, match="outside"):
+    with pytest.raises(ValueError, match="do not fit together"):
         Rule.from_state({**state, "prototypes": {**state["prototypes"], "width": 2}})
