@@ -42,6 +42,8 @@ class Stage:
     map_files: Callable[[Any, sources.PathMap], Any] = lambda options, _: options
     # Inputs that it rests on only when the user names them.
     optional: tuple[str, ...] = ()
+    # What the corpus must be like if it is built unasked, with default options.
+    check_for_defaults: Callable[[Json], None] | None = None
 
     def inputs_among(self, kinds: Container[str]) -> tuple[str, ...]:
         """Its inputs, with those optional ones that a lineage or an origin has."""
@@ -62,7 +64,15 @@ STAGES = {
         Stage("tokens", "preprocess", ("corpus",), options.PreprocessOptions, map_files=sources.map_stop_list),
         Stage("embeddings", "embed", ("corpus",), options.EmbedOptions),
         Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, 2, map_files=sources.map_types),
-        Stage("model", "train", ("features",), options.TrainOptions, 2, map_files=sources.map_rules),
+        Stage(
+            "model",
+            "train",
+            ("features",),
+            options.TrainOptions,
+            2,
+            map_files=sources.map_rules,
+            check_for_defaults=needs_classes,
+        ),
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, 2, check_corpus=needs_labels),
         Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 2, optional=("features", "embeddings")),
         Stage("topics", "topics", ("tokens",), options.TopicsOptions),

@@ -49,7 +49,7 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
         return load_shard(shard).take(local)
 
     loaders = [partial(training_shard, *place) for place in corpus.locate(rows)]
-    training = TrainingText(tokens.wording, loaders, min_df, job.workers, options.seed, job.files)
+    training = TrainingText(tokens.wording, loaders, min_df, job.workers, options.seed, job.files, job.out.scratch)
     if any(TYPES[parse_type(spec)[0]].reads_tagger for spec in options.type):
         from tmcli.stages.tagging.material import with_taggers
 
@@ -69,13 +69,15 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
             entries += np.diff(matrix.indptr)
         return entries
 
-    def write_vocabulary() -> Array:
+    def write_part(number: int) -> Array:
+        """The vocabulary is written as one more part, ahead of the shards, so that no core waits for it."""
+        if number >= 0:
+            return write_shard(number)
         job.out.write_json("vocabulary.json", {spec: block.names() for spec, block in blocks.items()})
         write_pickled(job.out, VOCABULARY, vocabulary.state())
         return np.empty(0, np.int32)
 
-    tasks: list[Callable[[], Array]] = [write_vocabulary, *(partial(write_shard, shard) for shard in corpus.shards)]
-    entries = np.concatenate(job.workers.each(lambda task: task(), tasks, "Counting features"))
+    entries = np.concatenate([*job.each_shard(write_part, [-1, *corpus.shards], "Counting features")])
     write_arrays(job.out, "entries.npz", {"entries": entries})
     described = [{"type": spec, "width": b.width, "holds_counts": b.holds_counts} for spec, b in blocks.items()]
     job.out.write_json("features.json", {"blocks": described, "phrases": vocabulary.layout.phrases, "weighting": fixed})

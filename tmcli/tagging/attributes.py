@@ -1,14 +1,20 @@
 """What can be read off a word's spelling, and where the entries of a user's lists occur."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+import numpy as np
+
+from tmcli.arrays import Array, Longs, offsets_of, owners
 from tmcli.tagging.passages import Passages
 from tmcli.tagging.schemes import tags_of
 
+# Rarer words stand in for those that training never saw.
+_LEAST_FOR_HABIT = 4
 _DIGITS = str.maketrans("123456789’", "000000000'")
 _SIGNS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Nd": "d", "Mn": "", "Mc": "", "Cf": "", "So": "*"}
 
@@ -38,6 +44,42 @@ def spellings(forms: list[str], is_common: Callable[[str], bool]) -> dict[str, l
         **{f"prefix{n}": [word[:n] for word in words] for n in range(1, 5)},
         **{f"suffix{n}": [word[-n:] for word in words] for n in range(1, 6)},
     }
+
+
+def tag_habits(forms: list[str], tags: list[str]) -> dict[str, str]:
+    """For each word that is not rare, its usual tags, the commonest first. It lets a token look ahead."""
+    words = {form: normal(form) for form in set(forms)}
+    pairs = Counter(zip(map(words.__getitem__, forms), tags, strict=True))
+    totals, usual = Counter(map(words.__getitem__, forms)), dict[str, list[str]]()
+    for (word, tag), count in pairs.most_common():
+        if totals[word] >= _LEAST_FOR_HABIT and count * 10 >= totals[word]:
+            usual.setdefault(word, []).append(tag)
+    return {word: "|".join(own[:2]) for word, own in usual.items()}
+
+
+def tags_of_kin(words: list[str], usual: dict[str, str]) -> dict[str, list[str]]:
+    """The usual tags of each word, of the longest word that it starts with, and of the longest that it ends with."""
+
+    def root(word: str) -> str:
+        cuts = range(len(word) - 1, max(len(word) - 6, 2), -1)
+        return next((f"{usual[word[:at]]}+{word[at:]}" for at in cuts if word[:at] in usual), "")
+
+    def tail(word: str) -> str:
+        return next((usual[word[at:]] for at in range(max(len(word) - 20, 2), len(word) - 3) if word[at:] in usual), "")
+
+    own = [usual.get(word, "(rare)") for word in words]
+    return {"usual": own, "root": [*map(root, words)], "tail": [*map(tail, words)]}
+
+
+def sentence_cases(shapes: list[str], places: Array, sentences: Longs) -> tuple[list[str], Array]:
+    """Some values, and each token's place among them: how its sentence uses capitals, which tell little in a title."""
+    capitals, smalls = (np.array([own[:1] == sign for own in shapes], np.int64)[places] for sign in "Xx")
+    capitals, smalls, firsts = (
+        *(np.diff(offsets_of(own)[sentences]) for own in (capitals, smalls)),
+        capitals[sentences[:-1]],
+    )
+    kinds = np.select([smalls == 0, capitals == 0, capitals > smalls, firsts == 0], [0, 1, 2, 3], 4)
+    return ["all capitals", "no capitals", "many capitals", "starts small", "ordinary"], kinds[owners(sentences)]
 
 
 def _case(signs: str) -> str:

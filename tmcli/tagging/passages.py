@@ -32,7 +32,7 @@ class Passages:
 
     @classmethod
     def of(cls, texts: Sequence[str], cells: Cells, habits: Habits, wanted: Sequence[str] = ()) -> "Passages":
-        """A document that has `tokens` among its cells is one sentence. Of the `wanted` columns, whole ones are kept."""
+        """A document with `tokens` among its cells is one sentence. Of the `wanted` columns, whole ones are kept."""
         tokens: list[Any] = [own if is_words(own) else None for own in cells.get(TOKENS) or [None] * len(texts)]
         raw = [row for row, own in enumerate(tokens) if own is None]
         cut = cut_texts([texts[row] for row in raw], habits) if raw else None

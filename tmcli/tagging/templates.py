@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from tmcli.arrays import Array, Ints, Longs, offsets_of, owners
-from tmcli.tagging.attributes import Gazetteer, spellings
-from tmcli.tagging.passages import Passages
+from tmcli.tagging.attributes import Gazetteer, sentence_cases, spellings, tag_habits, tags_of_kin
+from tmcli.tagging.passages import Marks, Passages
 from tmcli.tagging.tokenizing import Habits
 
 # Attributes, each with its distance from the token.
@@ -25,11 +25,15 @@ _OF_WORDS = """
     suffix1:0 suffix2:0 suffix3:0 suffix4:0 suffix5:0 word-2 word-1 word1 word2 shape-1 shape1
     suffix2:-1 suffix2:1 suffix3:-1 suffix3:1 word-1,word0 word0,word1 word-2,word-1 word1,word2 word-1,word1
     case-1,case0,case1 shape-1,shape0 shape0,shape1 word-1,case0 case0,word1 case0,suffix2:0
-    case-2,case-1,case0 case0,case1,case2 word0,suffix2:1 suffix2:-1,word0
+    case-2,case-1,case0 case0,case1,case2 word0,suffix2:1 suffix2:-1,word0 sentence0,case0
 """
 _OF_A_COLUMN = """
     *-2 *-1 *0 *1 *2 *-2,*-1 *-1,*0 *0,*1 *1,*2 *-1,*1 *-2,*-1,*0 *-1,*0,*1 *0,*1,*2
     word0,*0 word0,*-1 word0,*1 word-1,*0 word1,*0 word0,*1,*2
+"""
+# Not of the token itself, whose usual tags would leave its other features nothing to learn.
+_OF_USUAL_TAGS = """
+    usual1 usual2 usual1,usual2 word0,usual1 word0,usual1,usual2 suffix2:0,usual1 case0,usual1 root0 tail0
 """
 _OF_A_LIST = "*-1 *0 *1 *0,case0"
 
@@ -51,6 +55,8 @@ class TokenFeatures:
     gazetteers: dict[str, Gazetteer]
     # The words that training had in lower case more than once.
     common: frozenset[str]
+    # Where each token has a tag of its own: by word, the tags that training usually gave it.
+    usual: dict[str, str]
     values: dict[str, list[str]]
     templates: list[Template]
     # For each template, its features: the numbers of their values, as the digits of one number.
@@ -58,15 +64,22 @@ class TokenFeatures:
 
     @classmethod
     def fit(
-        cls, passages: Passages, habits: Habits, gazetteers: dict[str, Gazetteer], min_count: int, most: int
+        cls,
+        passages: Passages,
+        marks: Marks,
+        habits: Habits,
+        gazetteers: dict[str, Gazetteer],
+        min_count: int,
+        most: int,
     ) -> "TokenFeatures":
         """A feature that joins several values must occur `min_count` times, or more if there are over `most`."""
         counts = Counter(passages.forms)
         common = frozenset(form for form, count in counts.items() if count > 1 and form.islower())
-        blank = cls(habits, list(passages.columns), gazetteers, common, {}, [], [])
+        usual = tag_habits(passages.forms, marks.tags) if marks.spans is None else {}
+        blank = cls(habits, list(passages.columns), gazetteers, common, usual, {}, [], [])
         attributes = blank._attributes(passages)
         blank = replace(blank, values={name: sorted(set(own)) for name, (own, _) in attributes.items()})
-        templates = [*_templates(_OF_WORDS)]
+        templates = [*_templates(_OF_WORDS + _OF_USUAL_TAGS * bool(usual))]
         templates += [own for name in passages.columns for own in _templates(_OF_A_COLUMN, f"column:{name}")]
         templates += [own for name in gazetteers for own in _templates(_OF_A_LIST, name)]
         templates = [own for own in templates if math.prod(blank._radices(own)) < 2**63]
@@ -126,6 +139,9 @@ class TokenFeatures:
         """For each attribute, some values, and each token's place among them."""
         forms, places = _numbered(passages.forms)
         found = {name: (own, places) for name, own in spellings(forms, self.common.__contains__).items()}
+        if self.usual:
+            found |= {name: (own, places) for name, own in tags_of_kin(found["word"][0], self.usual).items()}
+        found["sentence"] = sentence_cases(found["shape"][0], places, passages.sentences)
         found |= {f"column:{name}": _numbered(passages.columns[name]) for name in self.columns}
         return found | {name: _numbered(own.tags(passages)) for name, own in self.gazetteers.items()}
 
@@ -156,6 +172,7 @@ class TokenFeatures:
             "columns": self.columns,
             "gazetteers": {name: [[*own.entries], [*own.entries.values()]] for name, own in self.gazetteers.items()},
             "common": sorted(self.common),
+            "usual": self.usual,
             "values": self.values,
             "templates": self.templates,
             "keys": self.keys,
@@ -168,6 +185,7 @@ class TokenFeatures:
             list(state["columns"]),
             {name: Gazetteer(dict(zip(*own, strict=True))) for name, own in state["gazetteers"].items()},
             frozenset(state["common"]),
+            dict(state["usual"]),
             dict(state["values"]),
             [tuple((str(name), int(at)) for name, at in template) for template in state["templates"]],
             [np.asarray(keys, np.int64) for keys in state["keys"]],

@@ -33,7 +33,7 @@ def command(
             "--output",
             "-o",
             metavar="FILE",
-            help="Write the input with the predictions: .csv, .xlsx, .jsonl, .parquet; for a tagger also .conll, .conllu.",
+            help="Write the input with the predictions: .csv, .xlsx, .jsonl, .parquet; .conll, .conllu.",
         ),
     ] = None,
     top: Annotated[int | None, Option(min=1, metavar="K", help="Also list the K likeliest labels.")] = None,

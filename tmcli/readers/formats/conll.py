@@ -55,7 +55,7 @@ class _Layout:
             return False
         cells = self.cells(line)
         is_token = len(cells) == self.width and (not has_span_tags or _is_span_tag(cells[-1]))
-        return bool(_FACT.match(line)) or (cells[0] == "#" and not is_token)
+        return bool(_FACT.match(line)) or (line[1:2] in " \t" and not is_token)
 
 
 def _is_span_tag(cell: str) -> bool:

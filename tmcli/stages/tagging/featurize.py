@@ -89,7 +89,7 @@ def fitted(
         if name == "lexicon"
     }
     limits = _min_count(passages, options), min(most, options.max_features or most)
-    return TokenFeatures.fit(passages.around(marks.spans or []), habits, gazetteers, *limits), passages, marks
+    return TokenFeatures.fit(passages.around(marks.spans or []), marks, habits, gazetteers, *limits), passages, marks
 
 
 def _min_count(passages: Passages, options: FeaturizeOptions) -> int:

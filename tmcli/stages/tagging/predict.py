@@ -32,7 +32,7 @@ def suppliers_for(project: Project, tagger: Tagger, choices: Sequence[str]) -> d
         ):
             raise InputError(
                 f"--tagger {choice} gives tags such as {', '.join(supplier.classes[::-1][:4])}, and the column"
-                f" {column!r} holds others, such as {', '.join(wanted[::-1][:4])}; train it on that column, with --label"
+                f" {column!r} holds others, such as {', '.join(wanted[::-1][:4])}; train it on that column"
             )
     return found
 

@@ -1,0 +1,73 @@
+"""Finds names by their capitals, where there is no tagger, and tells which spellings are one name."""
+
+import numpy as np
+
+from tmcli.tagging.passages import Passages
+from tmcli.tagging.schemes import Span
+
+NAME, COMPANY = "name", "company"
+_LEGAL_FORMS = frozenset(
+    "inc incorporated corp corporation co cos company ltd limited plc llc lp ag sa nv bv ab spa gmbh kg oy pty".split()  # noqa: SIM905
+)
+_JOINERS = frozenset({"&", "-", "/"})
+_PARTICLES = frozenset({"de", "del", "della", "di", "du", "da", "van", "von", "der", "la", "le"})
+_LONGEST = 8
+
+
+def name_key(words: list[str]) -> tuple[str, ...]:
+    """Equal for `ACME Corp.` and `Acme`."""
+    key = [own for word in words if (own := "".join(filter(str.isalnum, word.casefold())))]
+    while len(key) > 1 and key[-1] in (*_LEGAL_FORMS, "and"):
+        key.pop()
+    return tuple(key[1:] if key[:1] == ["the"] and key[1:] else key)
+
+
+def capitalised_names(passages: Passages, stop_words: frozenset[str]) -> list[Span]:
+    """Runs of capitalised words. A headline, in which every word has capitals, has none.
+
+    One that ends in a legal form is a company.
+    """
+    forms, sentences = passages.forms, passages.sentences
+    if not forms:
+        return []
+    cases = {form: form[0].isupper() or (form[0].isdigit() and form.isupper()) for form in set(forms)}
+    is_capital = np.fromiter(map(cases.__getitem__, forms), bool, len(forms))
+    has_small = np.add.reduceat(np.fromiter(map(str.islower, forms), np.int32, len(forms)), sentences[:-1]) > 0
+    places = np.flatnonzero(is_capital)
+    owners = passages.sentence_of(places)
+    places, owners = places[has_small[owners]], owners[has_small[owners]]
+    spans, end = list[Span](), 0
+    for start, first, last in zip(
+        *(own.tolist() for own in (places, sentences[owners], sentences[owners + 1])), strict=True
+    ):
+        if start < end or (forms[start].lower() in stop_words and (start == first or not forms[start].isupper())):
+            continue
+        end = start + 1
+        while end < last and (step := _step(forms, end, last, cases)):
+            end += step
+        # A name in brackets, as a ticker is, only repeats the one before it.
+        is_aside = start > first and end < last and forms[start - 1] + forms[end] in ("<>", "()")
+        if (
+            end - start <= _LONGEST
+            and not (is_aside and spans and spans[-1][1] == start - 1)
+            and name_key(forms[start:end])[0] not in _LEGAL_FORMS
+        ):
+            spans.append((start, end, COMPANY if forms[end - 1].lower() in _LEGAL_FORMS else NAME))
+    return spans
+
+
+def _step(forms: list[str], at: int, last: int, cases: dict[str, bool]) -> int:
+    """How many more tokens the name that has reached `at` takes."""
+    word, before = forms[at], forms[at - 1]
+    following = forms[at + 1] if at + 1 < last else ""
+    if before.lower() in _LEGAL_FORMS:
+        return int(word.lower() in _LEGAL_FORMS)
+    if cases[word]:
+        return 1
+    is_initial = word == "." and (len(before) == 1 or "." in before)
+    is_before_form = word in ("and", ",") and following.lower() in _LEGAL_FORMS
+    return (
+        2
+        if following and cases[following] and (word in _JOINERS or word in _PARTICLES or is_initial or is_before_form)
+        else 0
+    )
