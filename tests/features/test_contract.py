@@ -12,15 +12,16 @@ from tmcli.features.vocabulary import Vocabulary
 from tmcli.project import safe_pickle
 
 SPECS = [
-    "words:1-2", "chars:2-4", "lead:5", "shapes", "function-words", "function-words:20", "length", "style",
+    "words:1-2", "chars:2-4", "lead:5", "tail:5", "shapes", "function-words", "function-words:20", "length", "style",
     "lexicon:terms.txt", "lexicon:scores.txt", "patterns:patterns.txt", "column:channel", "column:stars",
-    "category:stars", "lsa:8", "hashing:500", "embeddings",
+    "category:stars", "lsa:8", "hashing:500", "embeddings", "rules:rules.txt",
 ]  # fmt: skip
 HEADER, TRAINING = ("text", "label", "channel", "stars"), 40
 
 
 def test_every_type_is_tried():
-    assert {parse_type(spec)[0] for spec in SPECS} == {name for name, entry in TYPES.items() if entry.location}
+    # The first stands for other types; the others need a tagger, and are tested with it.
+    assert {parse_type(spec)[0] for spec in SPECS} == TYPES.keys() - {"auto", "pos", "entities"}
 
 
 def restored(vocabulary):
@@ -40,6 +41,7 @@ def test_contract(spec, tmcli, ingest, featurize, support, request):
         request.getfixturevalue("encoder")
     Path("terms.txt").write_text("refund*\norder\nmy account\nthe\n")
     Path("scores.txt").write_text("refund\t-2\nthanks\t3\nthe\t0.5\n")
+    Path("rules.txt").write_text('refund* OR "my account" -> billing\norder AND NOT the -> delivery\n')
     Path("patterns.txt").write_text("number\t\\d+\n[A-Z]\\w+\n")
     rows = [(row["text"], row["label"], row["channel"], n % 6 or "") for n, row in enumerate(support[:50])]
     rows += [("", rows[0][1], "", ""), ("👍🏽 烤鸭 ?", rows[0][1], "pigeon", "99")]

@@ -51,11 +51,12 @@ def test_self_training_learns_from_unlabelled_documents(tmcli, table, sample):
     tmcli("ingest", table(rows))
     summary = tmcli("train", "--learner", "svm", "--self-train", "--json").json
     plain = tmcli("train", "--learner", "svm", "--name", "plain", "--json").json
-    assert summary["unlabelled"] == 210
+    unlabelled = tmcli("split", "--json").json["parts"]["unlabelled"]
+    assert summary["unlabelled"] == unlabelled > 200
     assert summary["held_out"]["without_self_training"] == plain["held_out"]["accuracy"]
     assert summary["held_out"]["accuracy"] > plain["held_out"]["accuracy"] - 0.1
     taught, untaught = load_model(MODEL), load_model(MODEL.replace("default", "plain"))
-    assert len(taught.seen) == len(untaught.seen) + 210
+    assert len(taught.seen) == len(untaught.seen) + unlabelled
     assert taught.predict([rows[0][0]])[0]["probability"] != untaught.predict([rows[0][0]])[0]["probability"]
 
 
