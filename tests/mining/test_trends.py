@@ -23,6 +23,7 @@ def test_the_sample_has_a_strike_and_a_weekly_event(tmcli, sample):
     assert "maintenance" in weekly["terms"] and (weekly["period"], weekly["next"]) == (7, "2026-10-05")
     burst = next(row for row in rows if row["kind"] == "burst")
     assert "strike" in burst["terms"] and "2026-05-08" <= burst["start"] < burst["end"] <= "2026-05-25"
+    assert tmcli("mine", "trends", "--of", "label", "--kind", "burst", "--json").json["terms"] == ["label=delivery"]
     assert sum(row["count"] for row in rows if row["kind"] == "series") == 420
 
 

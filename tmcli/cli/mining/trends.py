@@ -47,12 +47,17 @@ def command(
     with source.material(clusters) as material:
         rows = trends(material, top, words=words or (), of=of or (), kinds=kind or (), period=period)
     out = source.common.out
-    if out.json:
-        out.records(rows)
+    if not out.is_terminal:
+        rows = [{**row, "finding": finding(row)} for row in rows]
+        out.rows(rows, ["kind", "terms", "sparkline", "finding", "examples"])
         return
+    # A table would fold the sparklines.
     for name, group in groupby(rows, lambda row: row["kind"]):
-        columns = ["terms", "sparkline", "finding"] if out.is_terminal else ["kind", "terms", "sparkline", "finding"]
-        out.rows(({**row, "finding": finding(row)} for row in group), [*columns, "examples"], _TITLES[name])
+        out.line()
+        out.line(_TITLES[name])
+        for row in group:
+            out.line(f"  {row['sparkline']}  {', '.join(row['terms'])}")
+            out.line(f"    {finding(row)} ({', '.join(row['examples'][:2])})")
 
 
 def finding(row: Json) -> str:

@@ -79,6 +79,8 @@ class Timeline:
         table = counts.reshape(-1, width)[:, :-1].astype(np.float64)
         sizes = [len(one.values) for one in self.facets]
         exposures = np.concatenate([*map(exposure, self.facets)])
+        # A label that many documents have varies less than a rare one: it is binomial.
+        clumping *= (1 - table.sum(axis=1) / exposures.sum(axis=1).clip(1)).clip(0.5)
         return Series(period, times, table, exposures, clumping, np.repeat(sizes, sizes))
 
     def documents(self, subject: int, period: str = "", times: Array | None = None) -> Longs:
