@@ -103,12 +103,19 @@ ADA, ROME = {"start": 2, "end": 5, "label": "PER"}, {"start": 9, "end": 13, "lab
     [
         {"label": [[8, 13, "LOC"], [2, 5, "PER"]], "relations": [[1, 0, "in"]]},
         {
-            "entities": [{"id": n, "start_offset": s["start"], "end_offset": s["end"], "label": s["label"]} for n, s in ((7, ADA), (3, ROME))],
+            "entities": [
+                {"id": n, "start_offset": s["start"], "end_offset": s["end"], "label": s["label"]}
+                for n, s in ((7, ADA), (3, ROME))
+            ],
             "relations": [{"id": 1, "from_id": 7, "to_id": 3, "type": "in"}],
         },
-        {"spans": [ADA, ROME], "answer": "accept", "relations": [{"head": 1, "child": 3, "head_span": ADA, "child_span": ROME, "label": "in"}]},
+        {
+            "spans": [ADA, ROME],
+            "answer": "accept",
+            "relations": [{"head": 1, "child": 3, "head_span": ADA, "child_span": ROME, "label": "in"}],
+        },
     ],
-)  # fmt: skip
+)
 def test_spans_as_tools_export_them(write, record):
     documents, _ = read(write("a.jsonl", json.dumps({"text": "👍 Ada in Rome", **record})))
     assert documents.columns["spans"] == [[(2, 5, "PER"), (9, 13, "LOC")]]

@@ -67,10 +67,10 @@ def _column(source: Source, rows: Rows, like: Choices | None) -> str | None:
     else:
         earlier = like.label if like else ()
         spans, tags = (names.matching([*earlier, *usual], columns) for usual in (_SPAN_NAMES, _TAG_NAMES))
-    found = [name for name in spans if _holds_spans(columns[name])]
-    found += [name for name in tags if name != TOKENS and _is_parallel(columns[name], rows)]
-    found += [name for name in spans if like and like.tagged and [] in columns[name]]
-    return next(iter(found), None)
+    fitting = [name for name in spans if _holds_spans(columns[name])]
+    fitting += [name for name in tags if name != TOKENS and _is_parallel(columns[name], rows)]
+    fitting += [name for name in spans if like and like.tagged and [] in columns[name]]
+    return next(iter(fitting), None)
 
 
 def annotated(source: Source, table: Iterable[Rows], like: Choices | None) -> Iterator[tuple[Documents, Choices]]:

@@ -41,7 +41,7 @@ class Chain:
     def scores(self, features: Ints) -> Floats:
         """`features` has a row for each token."""
         scores = np.empty((len(features), self.weights.shape[1]), np.float32)
-        lattice.score_tokens(features, *features.shape, self.weights, scores.shape[1], scores)
+        lattice.score_tokens(features, len(features), features.shape[1], self.weights, scores.shape[1], scores)
         return scores
 
     def best(self, scores: Floats, sentences: Longs, penalty: float = 0.0) -> Ints:
@@ -57,9 +57,20 @@ class Chain:
     def probabilities(self, scores: Floats, sentences: Longs, path: Ints) -> tuple[Doubles, Doubles]:
         """Of each token's state: alone, and given the state before it."""
         width, found = scores.shape[1], np.empty((2, len(scores)))
-        room = _room(sentences, width, 4)
+        local, alpha, beta, sums = _room(sentences, width, 4)
         lattice.weigh_paths(
-            scores, sentences, len(sentences) - 1, self.states, width, self._factors, path, *room, *found
+            scores,
+            sentences,
+            len(sentences) - 1,
+            self.states,
+            width,
+            self._factors,
+            path,
+            local,
+            alpha,
+            beta,
+            sums,
+            *found,
         )
         return found[0].clip(0, 1), found[1].clip(0, 1)
 
@@ -96,7 +107,8 @@ def fit_chain(
     transitions, transition_squares, factors, slopes, mean_transitions = np.zeros((5, states + 2, width), np.float32)
     squares[:], transition_squares[:], factors[:, :states] = _FIRST_SQUARE, _FIRST_SQUARE, allowed
     kept = np.empty(int(np.diff(sentences).max()) * slots, np.int32)
-    room, losses, averaged = _room(sentences, width, 4), [], min(-(-epochs // 2), 4)
+    local, alpha, beta, sums = _room(sentences, width, 4)
+    losses, averaged = [], min(-(-epochs // 2), 4)
     with feedback.progress("Training", epochs) as advance:
         for epoch in range(epochs):
             order = random.permutation(len(sentences) - 1)
@@ -104,7 +116,7 @@ def fit_chain(
                 features, slots, gold, sentences, order, len(order), states, width,
                 weights, squares, transitions, transition_squares, factors,
                 settings["learning_rate"], settings["dropout"], settings["margin"], _BEAM, _LEAST_SLOPE,
-                int(random.integers(2**62)), kept, *room, slopes,
+                int(random.integers(2**62)), kept, local, alpha, beta, sums, slopes,
             )  # fmt: skip
             losses.append(loss / len(gold))
             if epoch >= epochs - averaged:

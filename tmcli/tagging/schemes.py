@@ -70,7 +70,7 @@ def scheme_of(tags: Sequence[str], spans: Sequence[Span]) -> str:
 
 def tags_of(spans: Iterable[Span], size: int, scheme: str, sentences: Iterable[int] = ()) -> list[str]:
     """For `size` tokens, from spans in order. Only IOB1 needs to know where `sentences` start."""
-    tags, (first, inner, last, single) = [OUTSIDE] * size, SCHEMES[scheme]
+    tags, (first, inner, last, single) = [OUTSIDE] * size, list(SCHEMES[scheme])
     starts, previous = set(sentences if scheme == "iob1" else ()), (-1, "")
     for start, end, kind in spans:
         ending = "" if kind == UNTYPED else f"-{kind}"

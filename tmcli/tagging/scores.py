@@ -1,7 +1,7 @@
 """A tagger's scores. Those of spans are conlleval's: one is right if its type and both of its ends are."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from tmcli.truth import Task
 
 _MOST_GROUPS = 2000
 _RIGHT, _TRUE, _SAID = range(3)
-_FORMULAS = {
+_FORMULAS: dict[str, Callable[[Doubles], Doubles]] = {
     "precision": lambda t: t[..., _RIGHT, :] / t[..., _SAID, :],
     "recall": lambda t: t[..., _RIGHT, :] / t[..., _TRUE, :],
     "f1": lambda t: 2 * t[..., _RIGHT, :] / (t[..., _TRUE, :] + t[..., _SAID, :]),
@@ -194,7 +194,7 @@ class Confusions:
                 if right != given:
                     self._count("tag", (at, at + 1, right), (at, at + 1, given), passages)
             return
-        spans, touched = said.spans, set()
+        spans, touched = said.spans, set[int]()
         starts, ends = [start for start, _, _ in spans], [end for _, end, _ in spans]
         firsts = np.searchsorted(ends, [start for start, _, _ in true.spans], "right").tolist()
         lasts = np.searchsorted(starts, [end for _, end, _ in true.spans]).tolist()

@@ -161,7 +161,7 @@ class Tagger:
         return path, *self.chain.probabilities(scores, sentences, path)
 
     def state(self) -> dict[str, Any]:
-        parts = {"features": self.features, "chain": self.chain, "linker": self.linker}
+        parts: dict[str, Any] = {"features": self.features, "chain": self.chain, "linker": self.linker}
         plain = {name: getattr(self, name) for name in ("classes", "scheme", "settings", "usual", "reading", "seen")}
         states = {name: part and part.state() for name, part in parts.items()}
         return {"tmcli_tagger": FORMAT, "task": self.task.value, **plain, **states}

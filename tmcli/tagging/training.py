@@ -53,8 +53,10 @@ class Lesson:
         return spans is not None and 2 * sum(end - start for start, end, _ in spans) < len(self.table)
 
     def settings(self, given: Settings) -> Settings:
-        epochs = int(np.clip(1_800_000 // max(len(self.table), 1), 8, 30))
-        return {**{name: own.default for name, own in PARAMETERS.items()}, "epochs": epochs, **given}
+        epochs = int(np.clip(600_000 // max(len(self.table), 1), 8, 30))
+        rate, margin = (0.2, 1.0) if self.marks.spans is None else (0.1, 2.0)
+        suited = {"epochs": epochs, "learning_rate": rate, "margin": margin}
+        return {**{name: own.default for name, own in PARAMETERS.items()}, **suited, **given}
 
     def fit(self, settings: Settings, seed: int) -> tuple[Tagger, dict[str, Any]]:
         """With some facts about the fit. The tagger does not yet know how its corpus was read, or what it saw."""

@@ -68,8 +68,8 @@ def read(source: Source) -> Iterator[Rows]:
         if layout is None:
             sample = [line for block in blocks[:200] for line in block.lines]
             if all(map(_FACT.match, sample)):
-                for line in sample:
-                    sentences.other(0, line)
+                for remark in sample:
+                    sentences.other(0, remark)
                 continue
             layout = _Layout.of(sample, source.options.delimiter)
             has_span_tags = 2 * sum(_is_span_tag(layout.cells(line)[-1]) for line in sample) > len(sample)

@@ -16,7 +16,7 @@ def read(source: Source) -> Iterator[Rows]:
     for blocks in blocks_of(source):
         for first, lines in blocks:
             rows: list[list[str]] = []
-            start, ranges = first, {}
+            start, ranges = first, dict[int, list[str]]()
             for number, line in enumerate(lines, first):
                 cells = line.strip(" \t").split("\t")
                 if cells[0].isdigit() and len(cells) == len(COLUMNS) and cells[1]:

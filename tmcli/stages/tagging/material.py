@@ -39,7 +39,8 @@ class Annotated:
         """With the annotations, and those of the `columns` that the corpus has."""
         names = [name for name in (TOKENS, TAGS, SPANS, RELATIONS, *columns) if name in corpus.facts["columns"]]
         cells = {name: corpus.values_at(name, rows) for name in dict.fromkeys(names)}
-        return cls(*(corpus.values_at(n, rows) for n in ("id", "text")), cells, corpus.arrays["fingerprints"][rows])
+        ids, texts = (corpus.values_at(name, rows) for name in ("id", "text"))
+        return cls(ids, texts, cells, corpus.arrays["fingerprints"][rows])
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -58,8 +58,14 @@ def seed_pairs(written: Sequence[str], file: Path | None) -> list[tuple[str, str
 
 
 def mine_relations(
-    corpus: Corpus, rows: Array, seeds: Sequence[tuple[str, str]], tagger: Tagger | None, rounds: int, top: int, workers: Workers
-) -> Mined:  # fmt: skip
+    corpus: Corpus,
+    rows: Array,
+    seeds: Sequence[tuple[str, str]],
+    tagger: Tagger | None,
+    rounds: int,
+    top: int,
+    workers: Workers,
+) -> Mined:
     """Names are a tagger's spans, or else runs of capitalised words. The pairs that were given are not listed."""
     if tagger and not tagger.has_spans:
         raise InputError("--tagger must find spans, such as entities; this one gives each token a tag")
@@ -70,7 +76,8 @@ def mine_relations(
         reason = f"no sentence has these as neighbouring names: {listed(absent)}"
         if len(absent) == len(matched):
             raise InputError(
-                f"{reason}; `tmcli mine concordance NAME` shows a name's sentences, and --tagger finds names that have no capitals"
+                f"{reason}; `tmcli mine concordance NAME` shows a name's sentences, and"
+                f" --tagger finds names that have no capitals"
             )
         feedback.note(reason)
     known = [pair for pairs in matched.values() for pair in pairs]

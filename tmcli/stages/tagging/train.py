@@ -140,7 +140,7 @@ class Trainer:
             )
         passages, marks = held.marked(lesson.features.habits, lesson.features.columns, lesson.marks.spans is not None)
         best: tuple[float, Tagger, Json] | None = None
-        board = []
+        board: list[Json] = []
         for change in changes:
             if board and options.budget and time.monotonic() - began > options.budget:
                 break
