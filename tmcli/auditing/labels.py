@@ -17,7 +17,7 @@ from tmcli.truth import Task, Truth
 FOLDS = 5
 _MOST_ENTRIES, _MOST_SCORES = 20_000_000, 5_000_000
 # Wrong labels call for a wide margin; a rough solution ranks documents as well as an exact one.
-_CLASSIFIER = Plan("svm", {"c": 0.5, "tolerance": 0.1, "emphasis": 0.0, "pairs": 0.4, "class_weight": "none"})
+_CLASSIFIER = Plan("svm", {"c": 0.5, "tolerance": 0.25, "emphasis": 0.0, "pairs": 0.4, "class_weight": "none"})
 _REGRESSOR = Plan("ridge", {"c": 1.0, "tolerance": 0.05})
 _LEAD_WEIGHT = 0.2
 _OUTLYING = 3.5
@@ -52,7 +52,7 @@ def doubts_of(material: Material, workers: Workers) -> Doubts | None:
         # The surest mistakes have misled the first models; a second round does without them.
         given = truth.take(judged)
         wrong = judged[(judge(scores, given)[0] > 0.5) | is_contradicted(scores, given)]
-        if len(wrong):
+        if len(wrong) or _has_rough_round(material):
             models = _Models(material, np.setdiff1d(pool, wrong, assume_unique=True), workers, models)
             judged, scores = models.scores(pool)
             judge = judge_for(scores, truth.take(judged))
@@ -71,6 +71,16 @@ def doubts_of(material: Material, workers: Workers) -> Doubts | None:
     suggested = _joined([piece[2] for piece in pieces]).take(order)
     bar = _OUTLYING if truth.task is Task.REGRESSION else 0.5
     return Doubts(found[order], doubts[order], doubts[order] > bar, suggested, checked)
+
+
+def _spelling_blocks(material: Material) -> list[str]:
+    return [spec for spec in material.layout.specs if spec.startswith("chars")]
+
+
+def _has_rough_round(material: Material) -> bool:
+    """Character n-grams are most of the work, and words alone show which documents to leave out."""
+    has_words = any(spec.startswith("words") for spec in material.layout.specs)
+    return material.truth.task.is_single_label and has_words and bool(_spelling_blocks(material))
 
 
 @dataclass(frozen=True)
@@ -104,6 +114,8 @@ class _Models:
         self._material, task = material, material.truth.task
         leads = {BLOCK_WEIGHT_PREFIX + spec: _LEAD_WEIGHT for spec in material.layout.specs if spec.startswith("lead")}
         plan = (_REGRESSOR if task is Task.REGRESSION else _CLASSIFIER).changed(leads)
+        if earlier is None and _has_rough_round(material):
+            plan = plan.changed({BLOCK_WEIGHT_PREFIX + spec: 0.0 for spec in _spelling_blocks(material)})
         if len(rows):
             material.arranged(rows[:1])  # Loads the counts once, before threads ask for them.
 
