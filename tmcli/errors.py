@@ -33,6 +33,10 @@ class ClusterError(TmcliError):
     exit_status = 3
 
 
+def missing_extra(what: str, extra: str) -> InputError:
+    return InputError(f"{what} needs the extra tmcli[{extra}]; in tmcli's folder, run: pip install '.[{extra}]'")
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among the valid ones, which it lists."""
     return InputError(f"there is no {what} {name!r}; choose from: {', '.join(choices)}")

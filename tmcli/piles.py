@@ -64,7 +64,10 @@ class Piles:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[tuple[Csr, Longs]]:
-        return ((load(), rows) for load, rows in zip(self._loaders, self.rows, strict=True))
+        return map(self.pile, range(len(self)))
+
+    def pile(self, number: int) -> tuple[Csr, Longs]:
+        return self._loaders[number](), self.rows[number]
 
     def reshuffled(self, generator: np.random.Generator) -> Iterator[tuple[Csr, Longs]]:
         """Every row once; rows that are on disk come in piles that are made anew."""

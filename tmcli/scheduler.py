@@ -18,7 +18,7 @@ import xxhash
 
 import tmcli
 from tmcli import feedback
-from tmcli.errors import ClusterError, InputError
+from tmcli.errors import ClusterError, InputError, missing_extra
 
 _CONNECTING_SECONDS, _WAITING_SECONDS = 10, 120
 
@@ -69,7 +69,7 @@ class Cluster:
             try:
                 from distributed import Client
             except ImportError:
-                raise InputError("--scheduler needs Dask: in tmcli's folder, run `pip install '.[dask]'`") from None
+                raise missing_extra("--scheduler", "dask") from None
             logging.getLogger("distributed").setLevel(logging.CRITICAL)
             try:
                 self._client = Client(self._address, timeout=_CONNECTING_SECONDS, set_as_default=False)

@@ -42,17 +42,19 @@ def refine(points: Points, columns: Floats, biases: Floats, euclidean: bool, ite
     k, labels = len(biases), np.full(len(points), -1, np.int32)
     scores = np.zeros(len(points), np.float32)
 
-    def step(block: Matrix, rows: Longs) -> Floats:
+    def step(block: Matrix, rows: Longs) -> tuple[Array, Floats, Floats]:
         table = matrices.product(block, columns)
         if euclidean:
             table += biases
-        labels[rows] = nearest = table.argmax(axis=1)
-        scores[rows] = table[np.arange(len(rows)), nearest]
-        return matrices.group_sums(block, nearest, k)
+        nearest = table.argmax(axis=1)
+        return nearest, table[np.arange(len(rows)), nearest], matrices.group_sums(block, nearest, k)
 
     for left in reversed(range(iterations)):
-        before = labels.copy()
-        sums, sizes = points.total(step), np.bincount(labels, minlength=k)
+        before, sums = labels.copy(), np.zeros_like(columns)
+        for (nearest, highest, own_sums), rows in points.spread(step):
+            labels[rows], scores[rows] = nearest, highest
+            sums += own_sums
+        sizes = np.bincount(labels, minlength=k)
         if not left or (np.count_nonzero(labels != before) <= _SETTLED * len(points) and sizes.all()):
             break
         if len(empty := np.flatnonzero(sizes == 0)):

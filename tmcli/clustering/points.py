@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -43,12 +43,20 @@ class Points:
     def map(self, function: Callable[[Matrix, Longs], R]) -> Iterator[tuple[R, Longs]]:
         """Apply a function to each block and its places."""
         for matrix, rows in self.piles:
-            entries = len(matrix.data) if isinstance(matrix, Csr) else matrix.size // 8
-            count = 1 + max(entries // _BLOCK_ENTRIES, len(rows) // _BLOCK_ROWS)
-            bounds = np.linspace(0, len(rows), count + 1).astype(int).tolist()
-            blocks = [(matrices.stretch(matrix, a, b), rows[a:b]) for a, b in pairwise(bounds)]
-            workers = self.workers if count > 1 else SERIAL
+            blocks = _blocks(matrix, rows)
+            workers = self.workers if len(blocks) > 1 else SERIAL
             yield from workers.map(lambda block: (function(*block), block[1]), blocks)
+
+    def spread(self, function: Callable[[Matrix, Longs], R]) -> Iterator[tuple[R, Longs]]:
+        """As `map`, for a function that changes nothing; piles on disk then go to a cluster, if there is one."""
+        piles = self.piles
+        if not (self.workers.cluster and isinstance(piles, Piles) and len(piles) > 1):
+            return self.map(function)
+
+        def visit(number: int) -> list[tuple[R, Longs]]:
+            return [(function(*block), block[1]) for block in _blocks(*piles.pile(number))]
+
+        return chain.from_iterable(self.workers.spread(visit, range(len(piles))))
 
     def gather(self, function: Callable[[Matrix, Longs], Array]) -> Array:
         """From a function that gives a value, or a row of them, for each row of a block."""
@@ -88,6 +96,13 @@ class Points:
             places.append(rows[is_wanted[rows]])
         whole = matrices.stacked(pieces)
         return whole if len(pieces) == 1 else matrices.take(whole, np.argsort(np.concatenate(places)))
+
+
+def _blocks(matrix: Matrix, rows: Longs) -> list[tuple[Matrix, Longs]]:
+    entries = len(matrix.data) if isinstance(matrix, Csr) else matrix.size // 8
+    count = 1 + max(entries // _BLOCK_ENTRIES, len(rows) // _BLOCK_ROWS)
+    bounds = np.linspace(0, len(rows), count + 1).astype(int).tolist()
+    return [(matrices.stretch(matrix, a, b), rows[a:b]) for a, b in pairwise(bounds)]
 
 
 def sample_of(rows: Array, most: int, seed: int) -> Longs:

@@ -12,7 +12,7 @@ import xxhash
 
 from tmcli import feedback
 from tmcli.embeddings.names import DEFAULT_ENCODER
-from tmcli.errors import InputError
+from tmcli.errors import InputError, missing_extra
 
 TOKENIZER, POOLING = "tokenizer.json", "1_Pooling/config.json"
 SENTENCE_SETTINGS, TOKENIZER_SETTINGS = "sentence_bert_config.json", "tokenizer_config.json"
@@ -52,7 +52,7 @@ class EncoderFiles:
 def find_files(name: str, revision: str | None = None) -> EncoderFiles:
     """`name` is as `encoder_name` gives it."""
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise InputError("embeddings need extra libraries; install them with: pip install 'tmcli[embeddings]'")
+        raise missing_extra("a sentence encoder", "embeddings")
     is_folder = os.path.isabs(name)
     folder = Path(name) if is_folder else _cached(name, revision) or _downloaded(name, revision)
     if not folder.is_dir():

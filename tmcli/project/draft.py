@@ -55,7 +55,7 @@ class Draft:
         return any(self._steps.glob("*"))
 
     def step(self, name: str, work: Callable[[], R]) -> tuple[Files, R]:
-        """The files that `work` writes and its result, which is plain data; from an interrupted run if it got that far."""
+        """The files that `work` writes and its result, which is plain data; perhaps from an interrupted run."""
         from tmcli.project import safe_pickle
 
         record = self._steps / name

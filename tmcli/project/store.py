@@ -132,7 +132,7 @@ class Writer:
 
     @contextmanager
     def draft(self, key: str = "") -> Iterator[Draft]:
-        """An interruption leaves its finished steps for the next draft with this key. Any other failure leaves nothing."""
+        """An interruption leaves finished steps for the next draft with this key. Other failures leave nothing."""
         draft = Draft(self._folder / ".draft", key)
         if draft.can_resume and os.access(self._folder, os.W_OK):
             feedback.note(f"resuming {self._ref} from the shards that an interrupted run finished")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from tmcli.errors import InputError
+from tmcli.errors import InputError, missing_extra
 from tmcli.text.languages import LANGUAGE_NAMES
 
 # Snowball's Serbian stemmer reads both alphabets, and was made for the whole Serbo-Croatian group.
@@ -40,14 +40,12 @@ def lemmatize_words(words: list[str], code: str) -> list[str]:
         from simplemma.strategies import DefaultStrategy
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
     except ImportError:
-        raise InputError("lemmas need an extra library; install it with: pip install 'tmcli[lemmas]'") from None
+        raise missing_extra("--lemmas", "lemmas") from None
 
     dictionary = _LEMMA_DICTIONARIES.get(code, code)
     if dictionary not in SUPPORTED_LANGUAGES:
         offered = sorted(c for c in LANGUAGE_NAMES if _LEMMA_DICTIONARIES.get(c, c) in SUPPORTED_LANGUAGES)
-        raise InputError(
-            f"there are no lemmas for the language {code!r}; pip install 'tmcli[lemmas]' gives: {', '.join(offered)}"
-        )
+        raise InputError(f"there are no lemmas for the language {code!r}; there are for: {', '.join(offered)}")
     strategy = DefaultStrategy()
 
     def lemma(word: str) -> str:

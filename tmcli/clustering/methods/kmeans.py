@@ -8,7 +8,7 @@ from tmcli.clustering.spectral import chosen_k
 def fit(problem: Problem) -> Fit:
     (k, curve), sample, euclidean = chosen_k(problem), problem.sample, problem.euclidean
     seeds = problem.seeds(10 if len(sample) <= 5_000 else 4)
-    runs = problem.points.workers.map(
+    runs = problem.points.workers.spread(
         lambda seed: kmeans.kmeans(sample, k, seed, euclidean=euclidean), seeds, "Clustering"
     )
     best = max(runs, key=lambda run: run.objective)

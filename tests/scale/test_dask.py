@@ -1,0 +1,109 @@
+"""A real scheduler and two worker processes, on the loopback address."""
+
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tmcli import piles
+from tmcli.parallel import Workers
+from tmcli.scheduler import Cluster
+
+distributed = pytest.importorskip("distributed")
+LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    folder, processes = tmp_path_factory.mktemp("cluster"), []
+    told = folder / "scheduler.json"
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, *LOCAL, "--scheduler-file", told]
+        processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+
+    try:
+        start("scheduler", "--port", "0")
+        for _ in range(2):
+            start("worker", "--nthreads", "1")
+        deadline = time.monotonic() + 120
+        while not (told.exists() and told.read_text().endswith("}")) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        address = json.loads(told.read_text())["address"]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, 120)
+        yield address
+    finally:
+        for process in reversed(processes):
+            process.terminate()
+            process.wait()
+
+
+def tasks_done(address):
+    with distributed.Client(address, set_as_default=False) as client:
+        return list(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+@pytest.mark.parametrize("pile_entries", [10**9, 11_000])
+def test_every_artifact_equals_the_local_one(tmcli, sharded, files_of, scheduler, monkeypatch, pile_entries):
+    monkeypatch.setattr(piles, "PILE_ENTRIES", pile_entries)
+    sharded("local", "remote")
+    stages = {
+        "tokens": "preprocess",
+        "features": "featurize --type words:1-2",
+        "model": "train",
+        "evaluation": "evaluate",
+        "index": "index",
+        "clusters": "cluster --method kmeans -k 4",
+    }
+    for kind, line in stages.items():
+        before = sum(tasks_done(scheduler))
+        tmcli(*line.split(), "--project", "local")
+        tmcli(*line.split(), "--project", "remote", "--scheduler", scheduler)
+        assert sum(tasks_done(scheduler)) > before, kind
+        assert files_of("local", kind) == files_of("remote", kind), kind
+    assert min(tasks_done(scheduler)) > 0
+
+
+@pytest.mark.parametrize("line", ["train --learner nb --tune", "evaluate --cv", "featurize --type lsa:5 --type style"])
+def test_trials_folds_and_other_types(tmcli, sharded, scheduler, line):
+    sharded("local", "remote")
+    local = tmcli(*line.split(), "--json", "--project", "local").json
+    assert tmcli(*line.split(), "--json", "--project", "remote", "--scheduler", scheduler).json == local
+
+
+def test_damage_met_by_a_worker_is_named(tmcli, sharded, scheduler, tmp_path):
+    sharded("tmproject")
+    path = tmp_path / "tmproject/corpus/default/1/texts/00005.parquet"
+    path.write_bytes(path.read_bytes()[::-1])
+    assert "00005.parquet has been altered" in tmcli("preprocess", "--scheduler", scheduler, status=3).err
+
+
+def test_a_worker_that_dies_costs_no_result(scheduler, tmp_path):
+    def square(number):
+        import os
+
+        if number == 5 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return number**2
+
+    cluster = Cluster(scheduler)
+    try:
+        assert list(Workers(1, cluster, lambda: tmp_path).spread(square, range(20))) == [n**2 for n in range(20)]
+    finally:
+        cluster.close()
+    assert (tmp_path / "died").exists()
+
+
+def test_an_absent_scheduler_is_named(tmcli, sharded, monkeypatch):
+    import socket
+
+    monkeypatch.setattr("tmcli.scheduler._CONNECTING_SECONDS", 1)
+    sharded("tmproject")
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        assert "no Dask scheduler answers" in tmcli("preprocess", "--scheduler", address, status=3).err
