@@ -50,7 +50,7 @@ class Series:
         """The clumping, or less where neighbouring periods differ less: the rest is then what changes with time."""
         steps = np.diff(self.counts - self.expected, axis=1)
         spread: Doubles = (steps**2).sum(axis=1) / (2 * self.totals.clip(1))
-        return np.minimum(spread.clip(1), self.clumping)
+        return spread.clip(1).clip(max=self.clumping)
 
     def slopes(self) -> tuple[Doubles, Doubles]:
         """The z of a steady rise, and the rate in the later half of the material over that in the earlier."""
