@@ -20,6 +20,7 @@ _MOST_ENTRIES, _MOST_SCORES = 20_000_000, 5_000_000
 _CLASSIFIER = Plan("svm", {"c": 0.5, "tolerance": 0.25, "emphasis": 0.0, "pairs": 0.4, "class_weight": "none"})
 _REGRESSOR = Plan("ridge", {"c": 1.0, "tolerance": 0.05})
 _LEAD_WEIGHT = 0.2
+_MANY_CLASSES = 32
 _OUTLYING = 3.5
 
 
@@ -48,7 +49,7 @@ def doubts_of(material: Material, workers: Workers) -> Doubts | None:
     if len(judged) < 2 * FOLDS:
         return None
     judge = judge_for(scores, truth.take(judged))
-    if truth.task.is_single_label:
+    if _has_two_rounds(truth):
         # The surest mistakes have misled the first models; a second round does without them.
         given = truth.take(judged)
         wrong = judged[(judge(scores, given)[0] > 0.5) | is_contradicted(scores, given)]
@@ -73,6 +74,11 @@ def doubts_of(material: Material, workers: Workers) -> Doubts | None:
     return Doubts(found[order], doubts[order], doubts[order] > bar, suggested, checked)
 
 
+def _has_two_rounds(truth: Truth) -> bool:
+    """Among many classes, mistakes are spread too thinly to mislead much, and a round costs most."""
+    return truth.task.is_single_label and len(truth.classes) <= _MANY_CLASSES
+
+
 def _spelling_blocks(material: Material) -> list[str]:
     return [spec for spec in material.layout.specs if spec.startswith("chars")]
 
@@ -80,7 +86,7 @@ def _spelling_blocks(material: Material) -> list[str]:
 def _has_rough_round(material: Material) -> bool:
     """Character n-grams are most of the work, and words alone show which documents to leave out."""
     has_words = any(spec.startswith("words") for spec in material.layout.specs)
-    return material.truth.task.is_single_label and has_words and bool(_spelling_blocks(material))
+    return _has_two_rounds(material.truth) and has_words and bool(_spelling_blocks(material))
 
 
 @dataclass(frozen=True)
@@ -111,7 +117,7 @@ class _Models:
     """One for each fold, fitted on the others. Where that fails, an `earlier` one stands in."""
 
     def __init__(self, material: Material, rows: Longs, workers: Workers, earlier: "_Models | None" = None) -> None:
-        self._material, task = material, material.truth.task
+        self._material, self._workers, task = material, workers, material.truth.task
         leads = {BLOCK_WEIGHT_PREFIX + spec: _LEAD_WEIGHT for spec in material.layout.specs if spec.startswith("lead")}
         plan = (_REGRESSOR if task is Task.REGRESSION else _CLASSIFIER).changed(leads)
         if earlier is None and _has_rough_round(material):
@@ -138,18 +144,19 @@ class _Models:
         """Those of the documents that have features, and no label that their model lacks; and their scores."""
         material, truth = self._material, self._material.truth
         width = max(len(truth.classes), 1)
-        judged, scores = [rows[:0]], [np.empty((1 + truth.task.is_single_label, 0, width), np.float32)]
-        for fold, model in enumerate(self._fitted):
-            held = rows[(material.folds[rows] == fold) & (material.entries[rows] > 0)]
+
+        def score(fold: int) -> tuple[Longs, Floats]:
+            held, model = rows[(material.folds[rows] == fold) & (material.entries[rows] > 0)], self._fitted[fold]
             if model is None or not len(held):
-                continue
-            (counts, held), seen = material.arranged(held), model.seen
+                return rows[:0], np.empty((1 + truth.task.is_single_label, 0, width), np.float32)
+            counts, held = material.arranged(held)
             own = model.views(counts.whole())
-            if truth.task is not Task.REGRESSION and len(seen) < width:
-                is_judged = ~np.delete(truth.take(held).indicator(), seen, axis=1).any(axis=1)
-                widened = np.repeat(np.minimum(own.min(axis=2, keepdims=True), -1), width, axis=2)
-                widened[:, :, seen] = own
-                held, own = held[is_judged], widened[:, is_judged]
-            judged.append(held)
-            scores.append(own)
+            if truth.task is Task.REGRESSION or len(model.seen) == width:
+                return held, own
+            is_judged = ~np.delete(truth.take(held).indicator(), model.seen, axis=1).any(axis=1)
+            widened = np.repeat(np.minimum(own.min(axis=2, keepdims=True), -1), width, axis=2)
+            widened[:, :, model.seen] = own
+            return held[is_judged], widened[:, is_judged]
+
+        judged, scores = zip(*self._workers.each(score, range(FOLDS)), strict=True)
         return np.concatenate(judged), np.concatenate(scores, axis=1)
