@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tmcli.tagging import lattice
-from tmcli.tagging.chain import Chain, fit_chain, padded
+from tmcli.tagging.chain import Chain, Examples, fit_chain, padded
 from tmcli.tagging.schemes import spans_of, tags_of
 from tmcli.tagging.tagger import span_steps, state_names
 
@@ -96,7 +96,8 @@ def test_a_long_sentence_with_extreme_scores_keeps_its_probabilities():
 
 def test_it_learns_what_only_transitions_tell_and_is_stored_exactly():
     gold, sentences = np.tile(np.arange(3, dtype=np.int32), 40), np.arange(0, 121, 6)
-    settings = {"epochs": 6, "learning_rate": 0.2, "dropout": 0.1, "margin": 1.0}
-    chain, losses = fit_chain(features := np.ones((120, 1), np.int32), 2, gold, sentences, LATTICES[0], settings, 0)
+    settings = {"epochs": 6, "learning_rate": 0.2, "dropout": 0.1, "margin": 1.0, "runs": 2}
+    features = np.ones((120, 1), np.int32)
+    chain, losses = fit_chain(Examples(features, 2, gold, sentences, LATTICES[0]), settings, 0)
     assert (chain.best(chain.scores(features), sentences) == gold).all() and losses[-1] < losses[0]
     assert (Chain.from_state(chain.state(), 2, 3).weights == chain.weights).all()

@@ -29,6 +29,7 @@ TYPES = {
     "chars": FeatureType("chars:Chars", "chars:2-5", "Character n-grams"),
     "lead": FeatureType("words:Lead", "lead:30", "The first words of a document, as features of their own"),
     "tail": FeatureType("words:Tail", "tail:30", "The last words of a document, as features of their own"),
+    "phrases": FeatureType("phrases:Phrases", "phrases[:4]", "Collocations as single terms, of up to so many words"),
     "shapes": FeatureType("shapes:Shapes", "shapes:1-3", "N-grams of word shapes, such as Aa or 0.0"),
     "function-words": FeatureType("function_words:FunctionWords", "function-words[:N]", "Function words"),
     "length": FeatureType("style:Length", "length", "The numbers of words, characters and sentences"),

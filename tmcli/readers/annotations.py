@@ -131,7 +131,8 @@ class _Reader:
             TOKENS in columns and any(own and isinstance(own, list) and not is_span(own[0]) for own in cells)
         )
         if as_tags:
-            cells = [[str(tag).strip() for tag in own] if isinstance(own, list) else own for own in cells]
+            if self._source.format not in SENTENCE_FORMATS:
+                cells = [[str(tag).strip() for tag in own] if isinstance(own, list) else own for own in cells]
             self.family = self.family or scheme_family(
                 Counter(chain.from_iterable(c for c in cells if type(c) is list))
             )

@@ -14,7 +14,9 @@ from tmcli.readers.unpacking import COMPRESSED_SUFFIXES
 # What follows a dot is not always a suffix: mail archives name their files `00001.7c53336b…` or `1.M2P3.host:2,S`.
 _SUFFIX = re.compile(r"\.(?=.*[a-z])[a-z0-9]{1,8}")
 # What CoNLL starts with, so that other files cost no closer look: a short line of cells; in a collection, a span's tag.
-_COLUMNS = re.compile(rb"(\xef\xbb\xbf)?\s*+(#|-DOCSTART-|[^\s{]\S{0,200}+([ \t]++\S{1,200}+){1,19}+[ \t]*+[\r\n])")
+_COLUMNS = re.compile(
+    rb"(\xef\xbb\xbf)?\s*+(\S{1,80}+\r?\n)?(#|-DOCSTART-|[^\s{]\S{0,200}+([ \t]++\S{1,200}+){1,19}+[ \t]*+[\r\n])"
+)
 _TAGGED = re.compile(rb"-DOCSTART-|# (newdoc|sent_id)|\S{1,80}+([ \t]\S{1,40}){0,3}[ \t](O|[BIS]-\S+)\r?\n")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?(\{\\rtf|<\?xml\s)")
 

@@ -81,8 +81,6 @@ def request_for(project: Project, ref: Ref, choices: Choices) -> Request:
         if value and flag not in exporter_of(ref.kind).flags:
             raise InputError(f"--{flag} does not apply to `export {ref.kind}`")
     artifact = open_as_is(project, ref)
-    if ref.kind == "features" and "features.json" not in artifact.manifest.files:
-        raise InputError(f"{artifact.ref} are a tagger's, which make no matrix of documents; export the model instead")
     # A model carries all that it needs, so it can be rescued from a project that has lost the rest.
     lineage = {} if ref.kind == "model" else fixed_lineage(project, artifact)
     return Request(project, artifact, {kind: link.artifact for kind, link in lineage.items()}, choices)

@@ -57,20 +57,6 @@ def tag_habits(forms: list[str], tags: list[str]) -> dict[str, str]:
     return {word: "|".join(own[:2]) for word, own in usual.items()}
 
 
-def tags_of_kin(words: list[str], usual: dict[str, str]) -> dict[str, list[str]]:
-    """The usual tags of each word, of the longest word that it starts with, and of the longest that it ends with."""
-
-    def root(word: str) -> str:
-        cuts = range(len(word) - 1, max(len(word) - 6, 2), -1)
-        return next((f"{usual[word[:at]]}+{word[at:]}" for at in cuts if word[:at] in usual), "")
-
-    def tail(word: str) -> str:
-        return next((usual[word[at:]] for at in range(max(len(word) - 20, 2), len(word) - 3) if word[at:] in usual), "")
-
-    own = [usual.get(word, "(rare)") for word in words]
-    return {"usual": own, "root": [*map(root, words)], "tail": [*map(tail, words)]}
-
-
 def sentence_cases(shapes: list[str], places: Array, sentences: Longs) -> tuple[list[str], Array]:
     """Some values, and each token's place among them: how its sentence uses capitals, which tell little in a title."""
     capitals, smalls = (np.array([own[:1] == sign for own in shapes], np.int64)[places] for sign in "Xx")

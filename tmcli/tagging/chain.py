@@ -9,6 +9,7 @@ import numpy as np
 from tmcli import feedback
 from tmcli.arrays import Bools, Doubles, Floats, Ints, Longs, aligned_zeros, narrowed
 from tmcli.lanes import LANES
+from tmcli.parallel import SERIAL, Workers
 from tmcli.parameters import Settings
 from tmcli.tagging import lattice
 
@@ -16,6 +17,7 @@ _BEAM, _LEAST_SLOPE = 1e-7, 2e-3
 # AdaGrad's sums start here, so that a feature's first small slope is not a full step.
 _FIRST_SQUARE = 0.05
 _LEAST_WEIGHT = 0.004
+_EPOCHS_AVERAGED = 3
 
 
 def padded(states: int) -> int:
@@ -94,34 +96,57 @@ class Chain:
         return cls(weights, transitions)
 
 
-def fit_chain(
-    features: Ints, count: int, gold: Ints, sentences: Longs, allowed: Bools, settings: Settings, seed: int
-) -> tuple[Chain, list[float]]:
-    """The mean of the weights after each of the later epochs, and every epoch's loss per token.
+@dataclass(frozen=True)
+class Examples:
+    # A row for each token; there are `count` features in all.
+    features: Ints
+    count: int
+    gold: Ints
+    sentences: Longs
+    # With the rows of the transitions.
+    allowed: Bools
 
-    `count` is the number of features, and `allowed` has the rows of the transitions.
-    """
-    states, epochs, random = allowed.shape[1], settings["epochs"], np.random.default_rng(seed)
-    width, slots = padded(states), features.shape[1]
-    weights, squares, mean = (aligned_zeros(count, width) for _ in range(3))
-    transitions, transition_squares, factors, slopes, mean_transitions = np.zeros((5, states + 2, width), np.float32)
-    squares[:], transition_squares[:], factors[:, :states] = _FIRST_SQUARE, _FIRST_SQUARE, allowed
-    kept = np.empty(int(np.diff(sentences).max()) * slots, np.int32)
-    local, alpha, beta, sums = _room(sentences, width, 4)
-    losses, averaged = [], min(-(-epochs // 2), 4)
+
+class _Run:
+    """One pass after another over the examples, in an order of its own."""
+
+    def __init__(self, examples: Examples, settings: Settings, random: np.random.Generator) -> None:
+        self._examples, self._settings, self._random = examples, settings, random
+        states = examples.allowed.shape[1]
+        self.weights, self.squares = (aligned_zeros(examples.count, padded(states)) for _ in range(2))
+        self.transitions, self._transition_squares, self.factors = np.zeros((3, states + 2, padded(states)), np.float32)
+        self.squares[:] = self._transition_squares[:] = _FIRST_SQUARE
+        self.factors[:, :states] = examples.allowed
+
+    def epoch(self) -> float:
+        """Returns the loss per token."""
+        own, settings, width = self._examples, self._settings, self.weights.shape[1]
+        order, slots = self._random.permutation(len(own.sentences) - 1), own.features.shape[1]
+        local, alpha, beta, sums = _room(own.sentences, width, 4)
+        return lattice.learn(
+            own.features, slots, own.gold, own.sentences, order, len(order), own.allowed.shape[1], width,
+            self.weights, self.squares, self.transitions, self._transition_squares, self.factors,
+            settings["learning_rate"], settings["dropout"], settings["margin"], _BEAM, _LEAST_SLOPE,
+            int(self._random.integers(2**62)), np.empty(len(local) * slots, np.int32), local, alpha, beta, sums,
+            np.zeros_like(self.factors),
+        ) / len(own.gold)  # fmt: skip
+
+
+def fit_chain(
+    examples: Examples, settings: Settings, seed: int, workers: Workers = SERIAL
+) -> tuple[Chain, list[float]]:
+    """The mean weights of some runs over their later epochs, which evens out chance; and each epoch's loss."""
+    epochs, losses = settings["epochs"], []
+    runs = [_Run(examples, settings, own) for own in np.random.default_rng(seed).spawn(settings["runs"])]
+    weights, squares, factors = runs[0].weights, runs[0].squares, runs[0].factors
+    mean, mean_transitions, averaged = np.zeros_like(weights), np.zeros_like(factors), 0
     with feedback.progress("Training", epochs) as advance:
         for epoch in range(epochs):
-            order = random.permutation(len(sentences) - 1)
-            loss = lattice.learn(
-                features, slots, gold, sentences, order, len(order), states, width,
-                weights, squares, transitions, transition_squares, factors,
-                settings["learning_rate"], settings["dropout"], settings["margin"], _BEAM, _LEAST_SLOPE,
-                int(random.integers(2**62)), kept, local, alpha, beta, sums, slopes,
-            )  # fmt: skip
-            losses.append(loss / len(gold))
-            if epoch >= epochs - averaged:
-                mean += weights
-                mean_transitions += transitions
+            losses.append(float(np.mean(workers.each(_Run.epoch, runs))))
+            for run in runs if epochs - epoch <= min(-(-epochs // 2), _EPOCHS_AVERAGED) else ():
+                mean += run.weights
+                mean_transitions += run.transitions
+                averaged += 1
             advance(epoch + 1)
     # As the model's file holds them, so that a stored model says just what this one does.
     places = np.flatnonzero(np.abs(mean, out=squares) >= _LEAST_WEIGHT * averaged)

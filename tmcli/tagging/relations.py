@@ -9,14 +9,14 @@ import numpy as np
 
 from tmcli.arrays import Ints
 from tmcli.tagging.attributes import normal
-from tmcli.tagging.chain import Chain, fit_chain
+from tmcli.tagging.chain import Chain, Examples, fit_chain
 from tmcli.tagging.passages import Marks, Passages, Relation
 from tmcli.tagging.schemes import Span
 
 # Spans with more others between them are not tried, which keeps the work linear.
 MOST_BETWEEN = 8
 _WORDS_BETWEEN, _SLOTS = 12, 48
-_SETTINGS = {"epochs": 20, "learning_rate": 0.2, "dropout": 0.2, "margin": 0.0}
+_SETTINGS = {"epochs": 20, "learning_rate": 0.2, "dropout": 0.2, "margin": 0.0, "runs": 1}
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Linker:
         names = sorted({name for own in described for name in own})
         gold = np.array([classes.index(known[pair]) + 1 if pair in known else 0 for pair in pairs], np.int32)
         table, allowed = _table(described, _numbers(names)), np.ones((len(classes) + 3, len(classes) + 1), bool)
-        chain, _ = fit_chain(table, len(names) + 1, gold, np.arange(len(pairs) + 1), allowed, _SETTINGS, seed)
+        chain, _ = fit_chain(Examples(table, len(names) + 1, gold, np.arange(len(pairs) + 1), allowed), _SETTINGS, seed)
         return cls(classes, signatures, names, chain), counts
 
     @cached_property

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from tmcli.arrays import Array, Ints, Longs, offsets_of, owners
-from tmcli.tagging.attributes import Gazetteer, sentence_cases, spellings, tag_habits, tags_of_kin
+from tmcli.parallel import SERIAL, Workers
+from tmcli.tagging.attributes import Gazetteer, sentence_cases, spellings, tag_habits
 from tmcli.tagging.passages import Marks, Passages
 from tmcli.tagging.tokenizing import Habits
 
@@ -33,7 +34,7 @@ _OF_A_COLUMN = """
 """
 # Not of the token itself, whose usual tags would leave its other features nothing to learn.
 _OF_USUAL_TAGS = """
-    usual1 usual2 usual1,usual2 word0,usual1 word0,usual1,usual2 suffix2:0,usual1 case0,usual1 root0 tail0
+    usual1 usual2 usual1,usual2 word0,usual1 word0,usual1,usual2 suffix2:0,usual1 case0,usual1
 """
 _OF_A_LIST = "*-1 *0 *1 *0,case0"
 
@@ -84,7 +85,7 @@ class TokenFeatures:
         templates += [own for name in gazetteers for own in _templates(_OF_A_LIST, name)]
         templates = [own for own in templates if math.prod(blank._radices(own)) < 2**63]
         blank = replace(blank, templates=templates)
-        found = [np.unique(keys, return_counts=True) for keys in blank._keys(attributes, passages.sentences)]
+        found = [_distinct(keys) for keys in blank._keys(attributes, passages.sentences)]
         least = [min_count if len(own) > 1 else 1 for own in templates]
         sizes = np.concatenate([own[own >= bar] for (_, own), bar in zip(found, least, strict=True)])
         floor = int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
@@ -105,13 +106,14 @@ class TokenFeatures:
         """With feature 0, which stands for none."""
         return int(self.starts[-1])
 
-    def of(self, passages: Passages) -> Ints:
+    def of(self, passages: Passages, workers: Workers = SERIAL) -> Ints:
         """A row for each token, and a column for each template."""
         table = np.zeros((len(self.templates), len(passages.forms)), np.int32)
         found = self._keys(self._attributes(passages), passages.sentences)
-        for row, template, known, start, keys in zip(
-            table, self.templates, self.keys, self.starts, found, strict=False
-        ):
+
+        def look_up(item: tuple[int, Longs]) -> None:
+            number, keys = item
+            row, template, known, start = table[number], self.templates[number], self.keys[number], self.starts[number]
             if (size := math.prod(self._radices(template))) <= 8 * len(keys):
                 numbers = np.zeros(size, np.int32)
                 numbers[known] = np.arange(start, start + len(known))
@@ -120,6 +122,8 @@ class TokenFeatures:
                 order = np.argsort(keys)  # Searching in order stays in the cache.
                 places = np.searchsorted(known, keys[order]).clip(max=len(known) - 1)
                 row[order] = np.where(known[places] == keys[order], places + start, 0)
+
+        workers.each(look_up, enumerate(found))
         return np.ascontiguousarray(table.T)
 
     def name(self, feature: int) -> str:
@@ -139,8 +143,7 @@ class TokenFeatures:
         """For each attribute, some values, and each token's place among them."""
         forms, places = _numbered(passages.forms)
         found = {name: (own, places) for name, own in spellings(forms, self.common.__contains__).items()}
-        if self.usual:
-            found |= {name: (own, places) for name, own in tags_of_kin(found["word"][0], self.usual).items()}
+        found["usual"] = [self.usual.get(word, "(rare)") for word in found["word"][0]], places
         found["sentence"] = sentence_cases(found["shape"][0], places, passages.sentences)
         found |= {f"column:{name}": _numbered(passages.columns[name]) for name in self.columns}
         return found | {name: _numbered(own.tags(passages)) for name, own in self.gazetteers.items()}
@@ -195,6 +198,14 @@ class TokenFeatures:
             if not fits or keys.ndim != 1 or any(abs(at) > 9 for _, at in template):
                 raise ValueError("its features do not fit their values")
         return found
+
+
+def _distinct(keys: Longs) -> tuple[Longs, Longs]:
+    """In order, with their counts."""
+    if keys.max(initial=0) > 2 * len(keys):
+        return np.unique(keys, return_counts=True)
+    counts = np.bincount(keys)
+    return np.flatnonzero(counts), counts[counts > 0]
 
 
 def _numbered(values: Sequence[str]) -> tuple[list[str], Array]:

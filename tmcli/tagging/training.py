@@ -8,9 +8,10 @@ import numpy as np
 
 from tmcli.arrays import Ints
 from tmcli.errors import InputError
+from tmcli.parallel import Workers
 from tmcli.parameters import Settings
 from tmcli.tagging import schemes
-from tmcli.tagging.chain import fit_chain, padded
+from tmcli.tagging.chain import Examples, fit_chain, padded
 from tmcli.tagging.passages import Marks, Passages, apart
 from tmcli.tagging.relations import Linker
 from tmcli.tagging.settings import PARAMETERS
@@ -19,8 +20,8 @@ from tmcli.tagging.templates import TokenFeatures
 from tmcli.truth import Task
 
 MOST_STATES = 1024
-# Training holds three tables of this many numbers; past it, the rarest features are dropped.
-_MOST_WEIGHTS = 100_000_000
+# Training holds five tables of this many numbers; past it, the rarest features are dropped.
+_MOST_WEIGHTS = 75_000_000
 _PENALTIES = np.arange(-1, 6.01, 0.25)
 
 
@@ -42,9 +43,9 @@ class Lesson:
     table: Ints
 
     @classmethod
-    def of(cls, passages: Passages, marks: Marks, features: TokenFeatures) -> "Lesson":
+    def of(cls, passages: Passages, marks: Marks, features: TokenFeatures, workers: Workers) -> "Lesson":
         passages = passages.around(marks.spans or [])
-        return cls(passages, marks, features, features.of(passages))
+        return cls(passages, marks, features, features.of(passages, workers))
 
     @property
     def is_mostly_outside(self) -> bool:
@@ -53,12 +54,12 @@ class Lesson:
         return spans is not None and 2 * sum(end - start for start, end, _ in spans) < len(self.table)
 
     def settings(self, given: Settings) -> Settings:
-        epochs = int(np.clip(600_000 // max(len(self.table), 1), 8, 30))
+        epochs = int(np.clip(600_000 // max(len(self.table), 1), 7, 30))
         rate, margin = (0.2, 1.0) if self.marks.spans is None else (0.1, 2.0)
         suited = {"epochs": epochs, "learning_rate": rate, "margin": margin}
         return {**{name: own.default for name, own in PARAMETERS.items()}, **suited, **given}
 
-    def fit(self, settings: Settings, seed: int) -> tuple[Tagger, dict[str, Any]]:
+    def fit(self, settings: Settings, seed: int, workers: Workers) -> tuple[Tagger, dict[str, Any]]:
         """With some facts about the fit. The tagger does not yet know how its corpus was read, or what it saw."""
         marks, size, tags = self.marks, len(self.table), self.marks.tags
         if marks.spans is None:
@@ -72,9 +73,8 @@ class Lesson:
             tags = schemes.tags_of(spans, size, "iob2")
         if not classes:
             raise InputError("the training sentences have no tag or span to learn from; `tmcli show split` lists them")
-        chain, losses = fit_chain(
-            self.table, self.features.count, gold, self.passages.sentences, allowed, settings, seed
-        )
+        examples = Examples(self.table, self.features.count, gold, self.passages.sentences, allowed)
+        chain, losses = fit_chain(examples, settings, seed, workers)
         linker, pairs = Linker.fit(self.passages, marks, seed) if marks.relations else (None, None)
         usual = _usual_tags(self.passages.forms, tags)
         tagger = Tagger(task, classes, marks.scheme, self.features, chain, settings, linker, usual, {}, np.arange(0))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tmcli.readers import limits
@@ -11,7 +12,7 @@ from tmcli.readers.source import Source
 
 # Lines that are no tokens, each after the number of tokens before it; they are kept for writing the file back.
 OTHER_LINES, DOCUMENT, SENTENCE_ID = "other_lines", "document", "id"
-_SENTENCE = re.compile(r"(?:^[ \t]*+[^ \t\n].*+\n?)++", re.MULTILINE)
+_GAP = re.compile(r"\n(?:[ \t]*+\n)++")
 _FACT = re.compile(r"#\s*(newdoc|sent_id)\b(?:\s*id)?\s*=?\s*(.*)")
 
 
@@ -22,22 +23,17 @@ class Block(NamedTuple):
 
 def blocks_of(source: Source) -> Iterator[list[Block]]:
     """The runs of lines that are not blank, as many at a time as have been read."""
-    held, line = "", 1
-    for _, text in text_blocks(source):
+    held, line = "\n", 0  # What is held starts with the end of that line.
+    for text in chain((text for _, text in text_blocks(source)), ["\n\n"]):
         text, blocks, done = held + text, [], 0
-        for found in _SENTENCE.finditer(text):
-            line, done = line + text.count("\n", done, found.start()), found.start()
-            if found.end() == len(text):  # It may go on.
-                break
-            blocks.append(Block(line, found[0].removesuffix("\n").split("\n")))
-        else:
-            line, done = line + text.count("\n", done), len(text)
+        for gap in _GAP.finditer(text):
+            if gap.start() > done:
+                blocks.append(Block(line + 1, text[done + 1 : gap.start()].split("\n")))
+            line, done = line + text.count("\n", done, gap.end() - 1), gap.end() - 1
         if len(held := text[done:]) > limits.DOCUMENT_BYTES:
-            raise source.error("a sentence is too long; put a blank line after each", line)
+            raise source.error("a sentence is too long; put a blank line after each", line + 1)
         if blocks:
             yield blocks
-    if held:
-        yield [Block(line, held.removesuffix("\n").split("\n"))]
 
 
 class Sentences:

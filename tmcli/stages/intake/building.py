@@ -67,7 +67,9 @@ def build_corpus(
     labelled = [own for own in (base and base.choices, *(reading.choices for reading in readings)) if own and own.label]
     if len({own.tagged for own in labelled}) > 1:
         raise InputError("some files label whole documents, and others tokens or spans; make a corpus of each kind")
-    if not choices.tagged:  # Tags are taken as they are spelled.
+    if choices.tagged:
+        labelling.note_spellings(table, warnings)
+    else:
         labelling.merge_spellings(table, base.truth.classes if base else (), warnings)
     identities = Identities(table, held, options.on_duplicate, warnings)
     identities.settle(choices.id, options.reading.id in (None, NONE), bool(base and base.facts["has_given_ids"]))

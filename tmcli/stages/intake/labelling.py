@@ -1,5 +1,6 @@
 """Merges the spellings of a label, and applies the corrections that `tmcli label` recorded."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -34,6 +35,14 @@ def merge_spellings(table: Table, established: Collection[str], warnings: list[s
             warnings.append(f"read {listed(others)} as the label {first!r}")
     sets = [tuple(dict.fromkeys(merged.get(label, label) for label in labels)) for labels in table.labellings.sets]
     table.frame = table.frame.with_columns(table.labellings.numbers([*sets]).gather(table.frame["labelling"]))
+
+
+def note_spellings(table: Table, warnings: list[str]) -> None:
+    """For tags, which are not merged: some tag sets tell `n` from `N`."""
+    labels = table.labellings.sizes(table.frame["labelling"])
+    counts = Counter(map(label_key, labels))
+    if alike := sorted((label for label in labels if counts[label_key(label)] > 1), key=label_key):
+        warnings.append(f"the tags {listed(alike)} differ only in case or spacing, and are kept apart")
 
 
 def rows_of(table: Table, ids: list[str]) -> list[int | None]:

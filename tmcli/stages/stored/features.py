@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tmcli.arrays import Array, narrowed, offsets_of
+from tmcli.errors import InputError
 from tmcli.features.fitting import Layout
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.features.weighting import Weighting
@@ -40,6 +41,8 @@ def read_matrix(artifact: Artifact, name: str) -> Csr:
 
 class Features:
     def __init__(self, artifact: Artifact, corpus: Corpus) -> None:
+        if corpus.truth.task.is_tagging:
+            raise InputError(f"{artifact.ref} describe tokens, for a tagger; features of documents are needed here")
         self.artifact, self.corpus = artifact, corpus
         self._facts = artifact.read_json("features.json")
         blocks = self._facts["blocks"]
@@ -47,6 +50,7 @@ class Features:
             [block["type"] for block in blocks],
             offsets_of([block["width"] for block in blocks]),
             np.array([block["holds_counts"] for block in blocks]),
+            self._facts["phrases"],
         )
         # The fields of a `Weighting` that featurize fixed; train may choose the others.
         self.fixed_weighting = self._facts["weighting"]

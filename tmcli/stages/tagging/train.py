@@ -91,10 +91,11 @@ class Trainer:
         """Without `features`, they are fitted to these documents, as `featurize` was told to."""
         documents, artifact = self.documents(rows), self.job.inputs["features"]
         if features:
-            return Lesson.of(*documents.marked(features.habits, features.columns, self.corpus.choices.spans), features)
-        recorded = STAGES["features"].options_from(artifact.origin.options)
-        features, passages, marks = fitted(self.corpus, documents, recorded, files_of(artifact))
-        return Lesson.of(passages, marks, features)
+            passages, marks = documents.marked(features.habits, features.columns, self.corpus.choices.spans)
+        else:
+            recorded = STAGES["features"].options_from(artifact.origin.options)
+            features, passages, marks = fitted(self.corpus, documents, recorded, files_of(artifact))
+        return Lesson.of(passages, marks, features, self.job.workers)
 
     def train(
         self, rows: Longs, features: TokenFeatures | None = None, held: Array | None = None
@@ -120,7 +121,7 @@ class Trainer:
                 facts = {"held_out": {"on": on, "documents": len(held), **scores}, "leaderboard": board * options.tune}
                 settings = tagger.settings
         if tagger is None or not on_validation:
-            tagger, fit = lesson.fit(settings, options.seed)
+            tagger, fit = lesson.fit(settings, options.seed, self.job.workers)
         used = np.concatenate([rows, held]) if facts["held_out"] and on_validation else rows
         seen = np.sort(self.corpus.arrays["fingerprints"][used])
         return replace(tagger, reading=asdict(self.corpus.choices), seen=seen), {**fit, **facts}
@@ -144,7 +145,7 @@ class Trainer:
         for change in changes:
             if board and options.budget and time.monotonic() - began > options.budget:
                 break
-            tagger, fit = lesson.fit({**start, **change}, options.seed)
+            tagger, fit = lesson.fit({**start, **change}, options.seed, self.job.workers)
             if lesson.is_mostly_outside and tagger.settings["outside_penalty"] is None:
                 tagger = with_best_penalty(tagger, passages, marks)
             metric = headline(tagger.task)[0]
