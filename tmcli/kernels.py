@@ -37,6 +37,8 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     *parameters, result = function.__annotations__.values()
     dtypes = [None if parameter in _C_TYPES else _dtype_of(parameter) for parameter in parameters]
     prototype = ctypes.CFUNCTYPE(_C_TYPES[result], *(_C_TYPES.get(p, ctypes.c_void_p) for p in parameters))
+    # Read now: by the first call, an upgrade may have changed the files under a running process.
+    sources = b"".join(map(_source, (function.__module__, __name__, lanes.__name__)))
     native = None
 
     @wraps(function)
@@ -44,10 +46,15 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
         nonlocal native
         if native is None:
             with _llvm_lock:
-                native = prototype(_address(function))
+                native = prototype(_address(function, sources))
         return native(*(a if d is None else _pointer(a, d) for a, d in zip(arguments, dtypes, strict=True)))
 
     return cast(Callable[P, R], call)
+
+
+@cache
+def _source(module: str) -> bytes:
+    return Path(str(sys.modules[module].__file__)).read_bytes()
 
 
 def _dtype_of(annotation: Any) -> np.dtype[Any]:
@@ -76,13 +83,11 @@ def _host() -> tuple[Any, Any, str]:
 
 
 @cache
-def _address(function: FunctionType) -> int:
+def _address(function: FunctionType, sources: bytes) -> int:
     import llvmlite.binding as llvm
 
     _, loader, host = _host()
     symbol = f"{function.__module__}.{function.__name__}".replace(".", "_")
-    modules = function.__module__, __name__, lanes.__name__
-    sources = b"".join(Path(str(sys.modules[name].__file__)).read_bytes() for name in modules)
     file_name = f"{symbol}-{xxhash.xxh3_64_hexdigest(sources + host.encode())}.kernel"
     code = _read_cached(file_name)
     if code is None:

@@ -203,7 +203,7 @@ def test_truth_from_clusters_is_named(ready):
 
 
 def test_a_one_class_model_should_call_every_other_label_an_outlier(ready):
-    ready("train", "--learner", "one-class", "--set", "class=billing", "--name", "odd")
+    ready("train", "--learner", "one-class", "--set", "class=billing", "--set", "outliers=0.3", "--name", "odd")
     for flags, support in ([], 69), (["data.csv"], 347), (["--cv", "--curve"], 278):
         found = ready("evaluate", "--model", "odd", *flags, "--min", "recall:outlier=0.1", "--json").json
         assert found["classes"]["outlier"]["support"] == support and "unseen_labels" not in found

@@ -14,7 +14,7 @@ from tmcli.project import safe_pickle
 SPECS = [
     "words:1-2", "chars:2-4", "lead:5", "tail:5", "shapes", "function-words", "function-words:20", "length", "style",
     "lexicon:terms.txt", "lexicon:scores.txt", "patterns:patterns.txt", "column:channel", "column:stars",
-    "category:stars", "lsa:8", "hashing:500", "embeddings", "rules:rules.txt",
+    "category:stars", "lsa:8", "phrases", "hashing:500", "embeddings", "rules:rules.txt",
 ]  # fmt: skip
 HEADER, TRAINING = ("text", "label", "channel", "stars"), 40
 

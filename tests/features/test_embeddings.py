@@ -100,7 +100,7 @@ def test_a_failed_download_names_its_cause(tmcli, ingest, monkeypatch, encoder):
 def test_a_missing_extra_names_its_install_command(tmcli, ingest, monkeypatch):
     monkeypatch.setattr("tmcli.embeddings.files.find_spec", lambda _: None)
     ingest(ROWS, TESTS)
-    assert "pip install 'tmcli[embeddings]'" in tmcli("featurize", "--type", "embeddings", status=2).err
+    assert "pip install '.[embeddings]'" in tmcli("featurize", "--type", "embeddings", status=2).err
 
 
 def test_a_model_notices_that_its_encoder_moved_or_changed(tmcli, ingest, folder, monkeypatch):

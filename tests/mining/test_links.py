@@ -58,6 +58,15 @@ def test_pages_anchors_and_graphml(tmcli, site):
     assert "Tool <1>" in graph.itertext()
 
 
+def test_search_can_index_anchor_texts(tmcli, site):
+    assert not tmcli("search", "cleaner", "--json").rows
+    tmcli("index", "--anchors")
+    for query in ("cleaner", "dead rows"):
+        assert [row["id"] for row in tmcli("search", query, "--json").rows] == ["tool.html"]
+    tmcli("index")
+    assert not tmcli("search", "cleaner", "--json").rows
+
+
 def test_pairs_of_column_values_and_of_names(tmcli):
     stories = [(["brazil"], ["coffee"], "Ann Lee saw Oslo.")] * 8 + [(["usa"], ["corn"], "So Bob met Rome.")] * 3
     stories += [(["usa"], ["steel"], "The mill shut.")] * 30 + [([], ["coffee"], "The price fell.")]

@@ -73,6 +73,16 @@ def test_the_feature_type_counts_only_phrases_that_it_was_fitted_to():
     assert block.extractor(wording)(shard).to_scipy().toarray().ravel().tolist() == [2] + [0] * 11
 
 
+def test_phrases_are_features_from_train_alone_and_terms_for_clusters(tmcli, table):
+    orders = ["air fryer", "fryer air"]
+    train = table([(f"It is the {orders[n % 2]}, as it was at {n}.", "ab"[n % 2]) for n in range(40)])
+    tmcli("ingest", train, "--test", table([(f"It is cast iron at {n}.", "a") for n in range(9)], name="test.csv"))
+    tmcli("preprocess", "--language", "en")
+    assert tmcli("featurize", "--type", "phrases", "--json").json["features"] == 2
+    summary = tmcli("cluster", "-k", 2, "--method", "kmeans", "--phrases", "--where", "text~air", "--json").json
+    assert summary["metrics"]["purity"] == 1
+
+
 def test_keywords_of_groups_and_documents(tmcli, messages):
     rows = tmcli("mine", "keywords", "--by", "label", "--top", 4, "--json").rows
     assert {("delivery", "parcel"), ("billing", "invoice")} <= {(row["group"], row["term"]) for row in rows}

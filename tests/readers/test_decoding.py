@@ -35,6 +35,20 @@ def test_other_encodings_have_to_be_named(read, write, encoding, text):
     assert read(path, encoding=encoding).text == [text]
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Paczka przyszła z trzydniowym opóźnieniem, a pudełko było otwarte. Pisałem do sklepu dwa razy.", "cp1250"),
+        ("Ürün çok geç geldi ve kutusu açıktı. Mağazaya iki kez yazdım ama henüz kimse yanıt vermedi.", "cp1254"),
+    ],
+)
+def test_another_latin_code_page_does_not_pass_for_windows_1252(read, write, text, encoding):
+    path = write("a.txt", text.encode(encoding))
+    with pytest.raises(InputError, match=f"--encoding {encoding}"):
+        read(path)
+    assert read(path, encoding=encoding).text == [text]
+
+
 def test_utf16_cut_within_a_character(read, write, small_blocks):
     texts = [f"{n} 👍 上ਊ" for n in range(200)]
     assert read(write("a.txt", "\r\n".join(texts).encode("utf-16"))).text == texts

@@ -104,6 +104,11 @@ def test_header_flags_and_positions_override(read, write):
     assert read(write("b.csv", "a~b\nc~d\n"), header=True, delimiter="~", text=("B",)).text == ["d"]
 
 
+def test_row_names_as_r_writes_them(read, write):
+    found = read(write("a.tsv", '"text"\t"label"\n"1"\t"one"\t"x"\n"3"\t"two"\t"y"\n'))
+    assert (found.text, found.labels) == (["one", "two"], [("x",), ("y",)])
+
+
 def test_a_very_long_cell(read, write):
     text = "word\n" * 900_000
     assert read(write("a.csv", f'text,label\n"{text}",x\nnext,y\n')).text == [text, "next"]

@@ -74,6 +74,25 @@ def test_tables_and_documents_mix(read, write, folder):
     assert (found.labels, found.columns["mood"]) == ([("a",), ("b",), ("c",)], [None, "1", None])
 
 
+def test_what_comes_with_a_download_is_no_document(read, write, tmp_path):
+    write("set/train.csv", "text,label\none,x\n")
+    write("set/test.csv", "text,label\ntwo,y\n")
+    write("set/sample_submission.csv", "id,label\n1,x\n")
+    write("set/dataset_infos.json", '{"default": {"description": "words"}}')
+    found = read(tmp_path / "set")
+    assert (found.text, found.part) == (["two", "one"], ["test", "train"])
+    write("saved/page.html", "<p>words</p>")
+    write("saved/page_files/css2", "@font-face {}")
+    assert read(tmp_path / "saved").text == ["words"]
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.rtf", "{\\rtf1 words}"), ("a.xml", '<?xml version="1.0"?>\n<a/>')])
+def test_markup_is_not_taken_for_lines_of_text(read, write, name, content):
+    with pytest.raises(InputError, match="--format text"):
+        read(write(name, content))
+    assert read(write(name, content), format="text").text == [content]
+
+
 def test_files_named_for_parts(read, write):
     write("d/train-00000-of-00001.csv", "text\na\n")
     assert read(write("d/test.csv", "text\nb\n").parent).part == ["test", "train"]

@@ -175,6 +175,11 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_typed_cells(read, write):
     assert read(path, sheet="Cover").text == ["about"]
 
 
+def test_fasttext_labels_after_the_text(read, write):
+    found = read(write("a.txt", "one __label__x\r\ntwo\t__label__y\r\n"))
+    assert (found.text, found.labels) == (["one", "two"], [("x",), ("y",)])
+
+
 def test_fasttext_lines(read, write):
     found = read(write("a.txt", "__label__a __label__b one two\nthree __label__c\nno x__label__y\n"))
     assert (found.text, found.labels) == (["one two", "three", "no x__label__y"], [("a", "b"), ("c",), ()])

@@ -24,6 +24,11 @@ def test_spellings_of_a_label_are_merged(tmcli, table):
     assert "'Spam' as the label 'spam'" in result.err
 
 
+def test_a_whole_number_is_one_label_with_or_without_its_point(tmcli, table, exported):
+    tmcli("ingest", table(zip("abcdef", ["1", "1", "1.0", "-1", "-1", "-1.0"], strict=True)))
+    assert {row["label"] for row in exported("corpus").values()} == {"1", "-1"}
+
+
 def test_a_repeated_id(tmcli, table, exported):
     data = table([("1", "first", "x"), ("2", "other", "y"), ("1", "last", "x")], WITH_ID)
     error = tmcli("ingest", data, "--id", "id", status=2).err

@@ -114,7 +114,7 @@ def test_the_recorded_command_repeats_each_artifact(tmcli, trained):
         "tokens": "preprocess --corpus a --no-stem --name a",
         "features": "featurize --split a --tokens a --type words:1 --min-df 2 --name a",
         "model": "train --features a --learner nb --set alpha=0.5 --name a",
-        "evaluation": "evaluate --model a --on validation",
+        "evaluation": "evaluate --model a --on validation --name a",
         "clusters": "cluster --tokens a -k 3 --name a",
         "index": "index --tokens a",
     }

@@ -1,6 +1,7 @@
 """The list of commands. A command's code is imported only when it is called."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
 from importlib import import_module
@@ -51,6 +52,8 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, _, rest = super().resolve_command(ctx, args)
+        # No flag has a space in its name, so this is pasted text such as '- late refund'.
+        rest = [f" {word}" if re.match(r"-[^=]*\s", word) else word for word in rest] if name == "search" else rest
         return name, name and load_command(name), rest
 
 

@@ -7,6 +7,7 @@ from math import sqrt
 
 from tmcli.lanes import LANES
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
+from tmcli.learners.registry import LEARNERS
 from tmcli.learners.trials import Material, Trial, Trials
 from tmcli.parameters import Settings
 from tmcli.truth import Task
@@ -24,7 +25,6 @@ _SHARPNESS = [(0.0, 0.3, 0.0), (0.5, 0.3, 0.0), (1.0, 0.35, 0.0), (1.0, 0.4, 0.5
 _COSTS = [0.02, 0.06, 0.2, 0.6, 2.0, 6.0, 20.0]
 _PAIRS = [0.2, 0.5, 1.0, 1.4]
 _BLOCK_WEIGHTS = [0.1, 0.2, 0.3, 0.6, 1.0, 1.7, 3.0]
-_FIRST_WEIGHTS = {"lead": 0.3, "tail": 0.2}
 _PRESENCE = {"weighting": "binary", "scaling": "l2"}
 
 
@@ -101,7 +101,7 @@ def _axes(given: Plan, material: Material) -> Iterator[_Axis]:
         yield _Axis([{"c": cost} for cost in _COSTS], _COSTS.index(cost))
     for spec, kind in zip(layout.specs[1:], kinds[1:], strict=True):
         if (key := BLOCK_WEIGHT_PREFIX + spec) not in fixed:
-            start = _BLOCK_WEIGHTS.index(_FIRST_WEIGHTS.get(kind, 1.0))
+            start = _BLOCK_WEIGHTS.index(LEARNERS[given.learner].type_weights.get(kind, 1.0))
             yield _Axis([{key: w} if w != 1 else {} for w in _BLOCK_WEIGHTS], start, (1, -1))
     if weighs_terms and "scaling" not in fixed:
         yield _Axis([{}, _PRESENCE], int(sharpness < 3 and (is_large or by_subject or by_verdict)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Ints, Longs
-from tmcli.features.types.style import _SENTENCE_ENDS
+from tmcli.features.types.style import SENTENCE_ENDS
 from tmcli.text.tokens import Lexicon, Sequences
 
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "vs", "e.g", "i.e", "u.s", "u.k"})
@@ -16,7 +16,7 @@ class Sentences:
     def __init__(self, lexicon: Lexicon) -> None:
         words, of_form = lexicon.words, lexicon.word_of_form
         self._is_mark = lexicon.is_punctuation[of_form]
-        self._is_end = np.isin(np.array(words, "U1"), [*_SENTENCE_ENDS])[of_form]
+        self._is_end = np.isin(np.array(words, "U1"), [*SENTENCE_ENDS])[of_form]
         self._is_dot = np.array([word == "." for word in words], bool)[of_form]
         is_short = [word in _ABBREVIATIONS for word in words]
         is_initial = [len(form) == 1 and form.isupper() for form in lexicon.forms]

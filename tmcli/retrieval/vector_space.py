@@ -43,7 +43,7 @@ class TfIdf(Model):
         # The weightings are defined for whole counts.
         self._counts = partial(counts_matrix, keys=self._keys, title_weight=round(settings.title_weight))
         loaders = [partial(lambda number: self._counts(index.segment(number)), n) for n in index.segments]
-        piles = Piles(loaders, np.split(np.arange(len(index)), index.starts[1:-1]), len(self._keys), None)
+        piles = Piles(loaders, np.split(np.arange(len(index)), index.starts[1:-1]), len(self._keys))
         fitter = RecipeFitter(piles, Layout(["words"], offsets_of([len(self._keys)]), np.array([True])))
         fitter.frequencies = index.frequencies(self._keys)[0].astype(np.float32)
         # Distances are between vectors as the weighting itself scales them.

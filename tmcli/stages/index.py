@@ -29,13 +29,18 @@ def build(job: Job, options: IndexOptions) -> Json:
     corpus, stored = Corpus(job.inputs["corpus"]), StoredTokens(job.inputs["tokens"])
     analyzer, column = stored.analyzer.for_topics(), title_column(corpus)
     adds_titles = is_added(corpus, column)
-    tokens = TitledTokens(corpus, stored, column) if column and adds_titles else stored
+    anchors = _anchors(corpus) if options.anchors else []
+    tokens = (
+        TitledTokens(corpus, stored, column if adds_titles else None, anchors) if adds_titles or anchors else stored
+    )
     common = vocabulary_arrays(analyzer, tokens.lexicon, np.concatenate([*map(tokens.forms, corpus.shards)]))
     vocabulary = Vocabulary(analyzer, InMemory(common))
     spelling = Sequences.of_optional(common["term_of_word"][tokens.lexicon.word_of_form])
     facts: Json = {"analyzer": analyzer.state(), "title": column, "adds_titles": adds_titles}
     facts["sources"] = stored.facts["sources"]
-    reusable = _reusable(job, facts, common["terms"])
+    # A segment with anchors depends on the pages of every other.
+    facts["anchors"] = options.anchors
+    reusable = {} if anchors else _reusable(job, facts, common["terms"])
 
     def write_segment(shard: int) -> tuple[Json, bool]:
         if job.previous and shard in reusable:
@@ -45,6 +50,9 @@ def build(job: Job, options: IndexOptions) -> Json:
         texts, shard_tokens = corpus.read(text_file(shard), ["text"])["text"], tokens.tokens(shard)
         titles = as_texts(corpus.column(shard, column)) if column else None
         heads = title_lengths(analyzer, texts.to_list(), titles, adds_titles) if titles else None
+        if anchors:
+            added = np.diff(analyzer.spans(PackedTexts.of(anchors[shard])).offsets)
+            heads = added if heads is None else heads + added
         arrays = segment_arrays(shard_tokens, spelling, heads, vocabulary)
         arrays |= packed_strings("texts", packed(texts))
         if titles:
@@ -53,7 +61,7 @@ def build(job: Job, options: IndexOptions) -> Json:
 
     sums = np.zeros((2, len(vocabulary)), np.int64)
     segments, kept, lengths = [], 0, np.zeros(2, np.int64)
-    for shard, (contents, was_kept) in enumerate(job.workers.map(write_segment, corpus.shards, "Indexing")):
+    for shard, (contents, was_kept) in enumerate(job.each_shard(write_segment, corpus.shards, "Indexing")):
         segment = Segment(CheckedArrays(Ref("index"), job.out.folder / segment_file(shard), contents))
         terms, frequencies = segment.term_frequencies()
         sums[:, terms] += frequencies
@@ -74,6 +82,13 @@ def build(job: Job, options: IndexOptions) -> Json:
         "title": column,
         "dimensions": dimensions,
     }
+
+
+def _anchors(corpus: Corpus) -> list[list[str]]:
+    from tmcli.stages.mining.pages import anchor_texts
+
+    texts = anchor_texts(corpus)
+    return [texts[corpus.starts[shard] : corpus.starts[shard + 1]] for shard in corpus.shards]
 
 
 def _write_concepts(job: Job, facts: Json, dimensions: int) -> int:
@@ -103,7 +118,7 @@ def _reusable(job: Job, facts: Json, terms: Array) -> dict[int, Json]:
             old = read_facts(job.previous)
             old_terms = CheckedArrays(job.previous.ref, job.previous.folder / COMMON, old["common"]).whole("terms")
             is_alike = Analyzer.from_state(old["analyzer"]).state() == facts["analyzer"]
-            is_alike &= all(old.get(key) == facts[key] for key in ("title", "adds_titles"))
+            is_alike &= all(old.get(key) == facts[key] for key in ("title", "adds_titles")) and not old.get("anchors")
             if is_alike and np.array_equal(old_terms, terms[: len(old_terms)]):
                 pairs = enumerate(zip(old["sources"], facts["sources"], strict=False))
                 return {shard: old["segments"][shard] for shard, (before, now) in pairs if before == now}

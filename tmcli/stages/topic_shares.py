@@ -25,7 +25,7 @@ class Grouping:
         name, columns = by.casefold(), [column.casefold() for column in corpus.facts["columns"]]
         self.by, self.documents, role = by, np.arange(len(corpus)), role_of(corpus, by)
         if role == "date" or (name in PERIODS and name not in columns):
-            self.by, values = _periods(corpus.arrays["dates"], name)
+            self.by, values = periods_of(corpus.arrays["dates"], name)
         elif role == "label":
             if not corpus.truth.classes:
                 raise InputError("--by label: the corpus has no labels; ingest it with --label COLUMN")
@@ -60,7 +60,7 @@ class Grouping:
         return {"by": self.by, "groups": groups}
 
 
-def _periods(dates: Array, wanted: str) -> tuple[str, list[str]]:
+def periods_of(dates: Array, wanted: str) -> tuple[str, list[str]]:
     if np.isnat(dates).all():
         raise InputError(f"--by {wanted}: no document has a date; ingest with --date COLUMN")
     days, of_document = np.unique(dates.astype("datetime64[D]"), return_inverse=True)

@@ -38,6 +38,7 @@ def command(
         str | None, Option(metavar="NAME", help=f"What to do to the vectors first: {', '.join(REDUCTIONS)}.")
     ] = None,
     dimensions: Annotated[int | None, Option(min=2, max=1000, metavar="N", help="How many --reduce keeps.")] = None,
+    phrases: Annotated[bool, Option("--phrases", help="Count each phrase as a term of its own too.")] = False,
     min_df: MinDf = None,
     where: Where = None,
     seed: Seed = 0,
@@ -58,9 +59,11 @@ def command(
     tmcli cluster -k 12 --method agglomerative --where label=complaint
     """
     options = ClusterOptions(
-        parse_k(k), method, seed, tuple(where or ()), reduce, dimensions, min_df, **vars(flags)
+        parse_k(k), method, seed, tuple(where or ()), reduce, dimensions, min_df, phrases=phrases, **vars(flags)
     )  # fmt: skip
     check(options)
+    if phrases and (features or embeddings):
+        raise InputError("--phrases adds to terms, not to --features or --embeddings; `featurize` has --type phrases")
     if features and embeddings:
         raise InputError("--features and --embeddings exclude each other; give one")
     with common.pipeline() as pipeline:

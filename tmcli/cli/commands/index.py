@@ -13,6 +13,7 @@ def command(
     dimensions: Annotated[
         int | None, Option(min=1, max=2000, metavar="N", help="Also find this many concepts, for --rank lsi.")
     ] = None,
+    anchors: Annotated[bool, Option("--anchors", help="Search each page by the texts of the links to it too.")] = False,
     corpus: CorpusRef = None,
     tokens: TokensRef = None,
     name: NameAfterInput = None,
@@ -26,7 +27,8 @@ def command(
     tmcli preprocess --no-stem --name exact && tmcli index --tokens exact
     """
     with common.pipeline() as pipeline:
-        outcome = pipeline.run("index", name, IndexOptions(dimensions), refs(corpus=corpus, tokens=tokens), force=force)
+        options = IndexOptions(dimensions, anchors)
+        outcome = pipeline.run("index", name, options, refs(corpus=corpus, tokens=tokens), force=force)
         common.report(outcome, render)
 
 

@@ -51,9 +51,14 @@ def vectors_for(job: Job, options: ClusterOptions) -> Vectors:
     if "embeddings" in job.inputs:
         return _of_embeddings(job, options, selection)
     terms = count_terms(job, selection, options.min_df)
-    recipe = RecipeFitter(terms.counts, terms.vocabulary.layout).fit(TERM_WEIGHTING)
-    space = Space(terms.vocabulary, recipe, False, Encoder([]))
-    points = Points.of(terms.counts.map(space.weighted), job.workers)
+    vocabulary, counts = terms.vocabulary, terms.counts
+    if options.phrases:
+        from tmcli.stages.mining.phrases import with_phrases
+
+        vocabulary, counts = with_phrases(job, terms)
+    recipe = RecipeFitter(counts, vocabulary.layout).fit(TERM_WEIGHTING)
+    space = Space(vocabulary, recipe, False, Encoder([]))
+    points = Points.of(counts.map(space.weighted), job.workers)
     return Vectors(terms, points, space, options.reduce or METHODS[options.method].reduction, [])
 
 

@@ -95,7 +95,7 @@ def dates_of(material: Material, purpose: str) -> Array:
 
 
 def _periods(material: Material, period: str) -> Facet:
-    from tmcli.stages.topic_shares import _periods as periods_of
+    from tmcli.stages.topic_shares import periods_of
 
     period, names = periods_of(dates_of(material, f"grouping by {period}"), period)
     values, ids = np.unique(["", *names], return_inverse=True)

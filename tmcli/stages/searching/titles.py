@@ -43,12 +43,17 @@ def title_lengths(analyzer: Analyzer, texts: list[str], titles: list[str], are_a
 class TitledTokens:
     """Like the stored tokens, with every document led by its title. Forms are numbered shard by shard, as there."""
 
-    def __init__(self, corpus: Corpus, stored: StoredTokens, column: str) -> None:
+    def __init__(self, corpus: Corpus, stored: StoredTokens, column: str | None, anchors: list[list[str]]) -> None:
+        """`anchors` is empty, or has for each shard a text to put before each title."""
         analyzer, forms, sizes = stored.analyzer, list[str](), []
         self._stored, self._titles = stored, []
         for shard in corpus.shards:
-            pairs = zip(analyzer.stripped(corpus.texts(shard)), as_texts(corpus.column(shard, column)), strict=True)
-            missing = ["" if _begins_with(text, title) else title for text, title in pairs]
+            missing = [""] * len(stored.lengths(shard))
+            if column:
+                pairs = zip(analyzer.stripped(corpus.texts(shard)), as_texts(corpus.column(shard, column)), strict=True)
+                missing = ["" if _begins_with(text, title) else title for text, title in pairs]
+            if anchors:
+                missing = [anchor + title for anchor, title in zip(anchors[shard], missing, strict=True)]
             titles, lines = analyzer.number(PackedTexts.of(missing))
             self._titles.append(titles)
             forms += [stored.lexicon.forms[form] for form in stored.forms(shard).tolist()] + split_lines(lines)
