@@ -60,7 +60,7 @@ STAGES = {
     stage.kind: stage
     for stage in (
         Stage("corpus", "ingest", (), options.IngestOptions),
-        Stage("split", "split", ("corpus",), options.SplitOptions),
+        Stage("split", "split", ("corpus",), options.SplitOptions, 2),
         Stage("tokens", "preprocess", ("corpus",), options.PreprocessOptions, map_files=sources.map_stop_list),
         Stage("embeddings", "embed", ("corpus",), options.EmbedOptions),
         Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, 2, map_files=sources.map_types),

@@ -27,9 +27,11 @@ def strongest_features(tagger: Tagger, top: int = 10) -> list[dict[str, Any]]:
 
 
 def explain_tokens(tagger: Tagger, text: str, cells: Cells | None = None, top: int = 5) -> list[dict[str, Any]]:
-    """For each token: its `token`, `start`, `end`, `tag`, its `state` with that state's `probability`, the `rival`
-    state that its own features like best otherwise, and the `features` that weigh most for or against the one over
-    the other. `cells` are as for `Tagger.predict`, for this one text."""
+    """A row for each token: `token`, `start`, `end`, `tag`, and its `state` with that state's `probability`.
+
+    `rival` is the other state that its features like best, and `features` are those that weigh most between the two.
+    `cells` are as for `Tagger.predict`, for this one text.
+    """
     passages, chain, states = tagger.passages([text], cells), tagger.chain, tagger.states
     tags = tagger.tag(passages).marks.tags
     if not tags:

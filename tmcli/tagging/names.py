@@ -1,5 +1,7 @@
 """Finds names by their capitals, where there is no tagger, and tells which spellings are one name."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from tmcli.tagging.passages import Passages
@@ -14,10 +16,15 @@ _PARTICLES = frozenset({"de", "del", "della", "di", "du", "da", "van", "von", "d
 _LONGEST = 8
 
 
+@lru_cache(maxsize=1 << 16)
+def _bare(word: str) -> str:
+    return "".join(filter(str.isalnum, word.casefold()))
+
+
 def name_key(words: list[str]) -> tuple[str, ...]:
     """Equal for `ACME Corp.` and `Acme`."""
-    key = [own for word in words if (own := "".join(filter(str.isalnum, word.casefold())))]
-    while len(key) > 1 and key[-1] in (*_LEGAL_FORMS, "and"):
+    key = [own for word in words if (own := _bare(word))]
+    while len(key) > 1 and (key[-1] in _LEGAL_FORMS or key[-1] == "and"):
         key.pop()
     return tuple(key[1:] if key[:1] == ["the"] and key[1:] else key)
 

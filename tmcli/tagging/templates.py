@@ -72,6 +72,7 @@ class TokenFeatures:
         gazetteers: dict[str, Gazetteer],
         min_count: int,
         most: int,
+        workers: Workers = SERIAL,
     ) -> "TokenFeatures":
         """A feature that joins several values must occur `min_count` times, or more if there are over `most`."""
         counts = Counter(passages.forms)
@@ -85,7 +86,7 @@ class TokenFeatures:
         templates += [own for name in gazetteers for own in _templates(_OF_A_LIST, name)]
         templates = [own for own in templates if math.prod(blank._radices(own)) < 2**63]
         blank = replace(blank, templates=templates)
-        found = [_distinct(keys) for keys in blank._keys(attributes, passages.sentences)]
+        found = workers.each(_distinct, blank._keys(attributes, passages.sentences))
         least = [min_count if len(own) > 1 else 1 for own in templates]
         sizes = np.concatenate([own[own >= bar] for (_, own), bar in zip(found, least, strict=True)])
         floor = int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1

@@ -1,3 +1,4 @@
+import shlex
 from dataclasses import replace
 from typing import Annotated
 
@@ -50,7 +51,10 @@ def command(
         if (own := learning.features()) and features is None:
             pipeline.run("features", rules_features_name(name), own, given)
             given.append(Ref("features", rules_features_name(name)))
-        common.report(pipeline.run("model", name, options, given, force=force), render)
+        outcome = pipeline.run("model", name, options, given, force=force)
+        if options.rules:  # The stored path starts from the project.
+            outcome = replace(outcome, summary={**outcome.summary, "flags": shlex.join(["--rules", options.rules])})
+        common.report(outcome, render)
 
 
 def train_options(learning: LearnerFlags, seed: int) -> TrainOptions:

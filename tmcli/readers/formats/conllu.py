@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from tmcli.phrasing import counted
 from tmcli.readers.documents import TOKENS
-from tmcli.readers.formats._sentences import Sentences, blocks_of
+from tmcli.readers.formats._sentences import Block, Sentences, blocks_of
 from tmcli.readers.records import Rows
 from tmcli.readers.source import Source
 
 COLUMNS = ("number", TOKENS, "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_NUMBERS = [str(number) for number in range(1, 500)]
 # The number of a token of several words, or of a word that is left unsaid.
 _NO_WORD = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")
 
@@ -18,31 +19,45 @@ def read(source: Source) -> Iterator[Rows]:
     sentences = Sentences()
     for blocks in blocks_of(source):
         for first, lines in blocks:
-            words: list[str] = []
-            start, ranges = first, dict[int, list[str]]()
-            for number, line in enumerate(lines, first):
-                if line[0] == "#":
-                    sentences.other(len(words), line)
-                    continue
-                line = line.strip(" \t")
-                name, _, rest = line.partition("\t")
-                is_whole = rest.count("\t") == len(COLUMNS) - 2 and rest[0] != "\t"
-                if is_whole and name.isdigit():
-                    start = start if words else number
-                    words.append(line)
-                elif is_whole and _NO_WORD.fullmatch(name):
-                    sentences.other(len(words), line)
-                    ranges |= {len(words): line.split("\t")} if "-" in name else {}
-                else:
-                    source.reject(number, _fault(line.split("\t")), "\n".join(lines))
-                    sentences.drop()
-                    break
-            else:
-                if words:
-                    cells = "\t".join(words).split("\t")
-                    columns = {name: cells[at :: len(COLUMNS)] for at, name in enumerate(COLUMNS)}
-                    sentences.add(start, _text(columns[TOKENS], columns["misc"], ranges), columns)
+            skipped = 0
+            while skipped < len(lines) and lines[skipped][0] == "#":
+                sentences.other(0, lines[skipped])
+                skipped += 1
+            words, ranges = lines[skipped:], dict[int, list[str]]()
+            columns = _columns(words)
+            # Most sentences are just their words, numbered in order, and need no look at each line.
+            if (
+                columns["number"] != _NUMBERS[: len(words)]
+                or len(columns["misc"]) != len(words)
+                or "" in columns[TOKENS]
+            ):
+                columns = _columns(words := _words(Block(first + skipped, words), source, sentences, ranges))
+            if words:
+                sentences.add(first + skipped, _text(columns[TOKENS], columns["misc"], ranges), columns)
         yield sentences.take()
+
+
+def _columns(lines: list[str]) -> dict[str, list[str]]:
+    cells = "\t".join(lines).split("\t") if lines else []
+    return {name: cells[at :: len(COLUMNS)] for at, name in enumerate(COLUMNS)}
+
+
+def _words(block: Block, source: Source, sentences: Sentences, ranges: dict[int, list[str]]) -> list[str]:
+    """The lines that are words; none if a line is malformed. `ranges` gets the contractions, by their first word."""
+    words: list[str] = []
+    for number, written in enumerate(block.lines, block.line):
+        cells = (line := written.strip(" \t")).split("\t")
+        is_whole = len(cells) == len(COLUMNS) and cells[1]
+        if is_whole and cells[0].isdigit():
+            words.append(line)
+        elif line[0] == "#" or (is_whole and _NO_WORD.fullmatch(cells[0])):
+            sentences.other(len(words), line)
+            ranges |= {len(words): cells} if line[0] != "#" and "-" in cells[0] else {}
+        else:
+            source.reject(number, _fault(cells), "\n".join(block.lines))
+            sentences.drop()
+            return []
+    return words
 
 
 def _fault(cells: list[str]) -> str:

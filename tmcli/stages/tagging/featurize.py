@@ -7,6 +7,7 @@ from itertools import chain
 from tmcli.errors import InputError, unknown
 from tmcli.features.listings import lexicon_entries
 from tmcli.features.registry import AUTO, parse_type
+from tmcli.parallel import Workers
 from tmcli.project.manifest import Json
 from tmcli.readers.documents import TAGS, TOKENS
 from tmcli.stages.job import Job
@@ -32,7 +33,7 @@ def build(job: Job, options: FeaturizeOptions) -> Json:
     corpus = Corpus(job.inputs["corpus"])
     rows = labelled_rows(corpus, Split(job.inputs["split"]), "train")[0]
     features, passages, marks = fitted(
-        corpus, Annotated.of(corpus, rows, columns_for(corpus, options)), options, job.files
+        corpus, Annotated.of(corpus, rows, columns_for(corpus, options)), options, job.files, job.workers
     )
     write_pickled(job.out, TOKEN_FEATURES, features.state())
     blocks = dict.fromkeys(features.types, 0)
@@ -70,7 +71,7 @@ def columns_for(corpus: Corpus, options: FeaturizeOptions) -> list[str]:
 
 
 def fitted(
-    corpus: Corpus, training: Annotated, options: FeaturizeOptions, files: Mapping[str, str]
+    corpus: Corpus, training: Annotated, options: FeaturizeOptions, files: Mapping[str, str], workers: Workers
 ) -> tuple[TokenFeatures, Passages, Marks]:
     columns, has_spans = columns_for(corpus, options), corpus.choices.spans
     most = most_features(len(corpus.truth.classes), has_spans)
@@ -88,8 +89,12 @@ def fitted(
         for name, path in map(parse_type, options.type)
         if name == "lexicon"
     }
-    limits = _min_count(passages, options), min(most, options.max_features or most)
-    return TokenFeatures.fit(passages.around(marks.spans or []), marks, habits, gazetteers, *limits), passages, marks
+    min_count, most = _min_count(passages, options), min(most, options.max_features or most)
+    return (
+        TokenFeatures.fit(passages.around(marks.spans or []), marks, habits, gazetteers, min_count, most, workers),
+        passages,
+        marks,
+    )
 
 
 def _min_count(passages: Passages, options: FeaturizeOptions) -> int:

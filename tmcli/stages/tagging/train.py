@@ -94,7 +94,7 @@ class Trainer:
             passages, marks = documents.marked(features.habits, features.columns, self.corpus.choices.spans)
         else:
             recorded = STAGES["features"].options_from(artifact.origin.options)
-            features, passages, marks = fitted(self.corpus, documents, recorded, files_of(artifact))
+            features, passages, marks = fitted(self.corpus, documents, recorded, files_of(artifact), self.job.workers)
         return Lesson.of(passages, marks, features, self.job.workers)
 
     def train(
