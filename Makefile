@@ -9,6 +9,7 @@ help:
 	@echo 'make test    run the tests; those on public corpora too if TMCLI_CORPORA names their folder'
 	@echo 'make lint    run ruff, mypy and import-linter'
 	@echo 'make bench   time tmcli beside its peers on the corpora in TMCLI_CORPORA; BENCH="--only pipeline" chooses'
+	@echo 'make bench-scale   the same on millions of generated documents, and on Dask; needs 15 GB of disk'
 
 demo: $(VENV)/.installed
 	$(MAKE) --no-print-directory -f demo.mk TMCLI=$(BIN)/tmcli PROJECT=build/demo all search
@@ -25,6 +26,9 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks $(BENCH)
+
+bench-scale: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks --only scale --only scale-short --only scale-dask $(BENCH)
 
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
@@ -43,4 +47,4 @@ $(VENV)/.installed-bench: $(VENV)/.installed-dev
 	$(INSTALL) '.[bench]'
 	touch $@
 
-.PHONY: help demo test lint bench
+.PHONY: help demo test lint bench bench-scale

@@ -18,7 +18,7 @@ from benchmarks.table import print_table
 
 
 def select(only: list[str]) -> list[tuple[str, str]]:
-    """The (suite, corpus) pairs that the --only values name; all of them if there are none."""
+    """The (suite, corpus) pairs that the --only values name; if there are none, all but the long ones."""
     known = [(name, corpus) for name, suite in SUITES.items() for corpus in suite.CORPORA]
     chosen = []
     for wanted in only:
@@ -26,7 +26,7 @@ def select(only: list[str]) -> list[tuple[str, str]]:
         if not matches:
             raise ValueError(f"no benchmark {wanted!r}; choose from {', '.join(map(':'.join, known))}")
         chosen += matches
-    return list(dict.fromkeys(chosen)) or known
+    return list(dict.fromkeys(chosen)) or [pair for pair in known if not hasattr(SUITES[pair[0]], "IS_LONG")]
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -57,6 +57,10 @@ def no_more_memory(who: str, peer: str) -> Target:
     return Target(who, f"memory / {peer}", measure, 1, is_ceiling=True)
 
 
+def memory_within(who: str, megabytes: float) -> Target:
+    return Target(who, "peak MB", lambda results: results[who].peak_mb, megabytes, is_ceiling=True)
+
+
 def throughput(who: str, megabytes: float, per_second: float) -> Target:
     return Target(who, "MB/s of text", lambda results: ratio(megabytes, results[who].seconds), per_second)
 

@@ -6,7 +6,7 @@ from benchmarks.contender import Contender, tmcli
 from benchmarks.corpus import Corpus
 from benchmarks.race import Race
 from benchmarks.suites.clustering import all_parts
-from benchmarks.targets import Target
+from benchmarks.targets import Target, memory_within
 
 CORPORA = ["imdb"]
 METHODS = ("auto", "kmeans", "mixture", "agglomerative", "divisive", "dbscan", "hdbscan", "som")
@@ -27,5 +27,5 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
 def _limits(name: str) -> list[Target]:
     return [
         Target(name, "seconds", lambda results: results[name].seconds, MOST_SECONDS, is_ceiling=True),
-        Target(name, "peak MB", lambda results: results[name].peak_mb, MOST_MB, is_ceiling=True),
+        memory_within(name, MOST_MB),
     ]

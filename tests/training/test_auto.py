@@ -69,7 +69,7 @@ def test_a_matrix_beyond_memory_trains_as_well(tmcli, table, documents, monkeypa
     tmcli("export", "model", "-o", "piled.pkl", "--project", "piled")
     piled = load_model("piled.pkl").fitted.shape.weights
     assert not np.array_equal(piled, whole)
-    assert np.corrcoef(piled.ravel(), whole.ravel())[0, 1] > 0.99
+    assert np.corrcoef(piled.ravel(), whole.ravel())[0, 1] > 0.97
 
 
 @pytest.mark.parametrize(

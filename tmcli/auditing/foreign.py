@@ -8,7 +8,7 @@ import numpy as np
 from tmcli.arrays import Doubles, Longs
 from tmcli.text.cleanup import STRIPPABLE, strip_parts
 from tmcli.text.folding import fold
-from tmcli.text.languages import _ALIASES, _CLOSE_KIN, LANGUAGE_NAMES, _printable, detect_language
+from tmcli.text.languages import ALIASES, CLOSE_KIN, LANGUAGE_NAMES, detect_language, printable
 from tmcli.text.stop_words import STOP_LIST_LANGUAGES, built_in_stop_words
 
 MOST_EXAMINED = 2000
@@ -32,9 +32,9 @@ def other_languages(texts: Iterable[str], language: str) -> Iterator[str | None]
     for whole in texts:
         text = strip_parts(whole, STRIPPABLE)
         passage = text[max(len(text) - _EXAMINED_CHARACTERS, 0) // 2 :][:_EXAMINED_CHARACTERS]
-        verdict = detector.FindLanguage(_printable(passage))
-        code = _ALIASES.get(verdict.language, verdict.language)
-        is_other = code in LANGUAGE_NAMES and _CLOSE_KIN.get(code, code) != _CLOSE_KIN.get(language, language)
+        verdict = detector.FindLanguage(printable(passage))
+        code = ALIASES.get(verdict.language, verdict.language)
+        is_other = code in LANGUAGE_NAMES and CLOSE_KIN.get(code, code) != CLOSE_KIN.get(language, language)
         yield code if is_other and verdict.probability >= 0.9 and _is_borne_out(passage, code, language) else None
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from tmcli.arrays import Bools, Doubles, Floats, Longs, owners
 from tmcli.auditing.noise import is_contradicted, judge_for
 from tmcli.errors import InputError
-from tmcli.evaluation.scored import _joined
+from tmcli.evaluation.scored import joined_truths
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan, Sample
 from tmcli.learners.trials import Material
 from tmcli.parallel import SERIAL, Workers
@@ -69,7 +69,7 @@ def doubts_of(material: Material, workers: Workers) -> Doubts | None:
         checked += len(own)
     found, doubts = (np.concatenate([piece[field] for piece in pieces]) for field in (0, 1))
     order = np.argsort(-doubts, kind="stable")
-    suggested = _joined([piece[2] for piece in pieces]).take(order)
+    suggested = joined_truths([piece[2] for piece in pieces]).take(order)
     bar = _OUTLYING if truth.task is Task.REGRESSION else 0.5
     return Doubts(found[order], doubts[order], doubts[order] > bar, suggested, checked)
 

@@ -138,8 +138,8 @@ class Gatherer:
         starts, width = offsets_of([*map(len, held)]), held[-1].probabilities.shape[1]
         tables = [piece.probabilities for piece in held]
         return Scored(
-            _joined([piece.truth for piece in held]),
-            _joined([piece.said for piece in held]),
+            joined_truths([piece.truth for piece in held]),
+            joined_truths([piece.said for piece in held]),
             **{name: np.concatenate([getattr(piece, name) for piece in held]) for name in DOCUMENT_ARRAYS},
             ranked=np.concatenate([piece.ranked + start for piece, start in zip(held, starts, strict=False)]),
             probabilities=np.concatenate(
@@ -186,7 +186,7 @@ def with_classes(classes: Sequence[str], more: Iterable[str]) -> list[str]:
     return list(spellings.values())
 
 
-def _joined(truths: Sequence[Truth]) -> Truth:
+def joined_truths(truths: Sequence[Truth]) -> Truth:
     arrays = {name: np.concatenate([getattr(truth, name) for truth in truths]) for name in ("ids", "targets", "known")}
     offsets = offsets_of(np.concatenate([np.diff(truth.offsets) for truth in truths]))
     return Truth(truths[-1].task, truths[-1].classes, offsets, **arrays)

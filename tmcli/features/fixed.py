@@ -11,9 +11,11 @@ from tmcli.arrays import Array, Doubles, Longs
 from tmcli.errors import InputError
 from tmcli.features.blocks import Block, Shard, Wording
 from tmcli.sparse import Csr
+from tmcli.states import well_typed
 
 # One wild value must not outweigh every other feature of its document.
 MOST_DEVIATIONS = 5
+_MOST_FEATURES = 2**26
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,11 @@ class Fixed(Block):
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        block = cls(**state)
-        if block.kept is not None and not ((block.kept >= 0) & (block.kept < block.full_width)).all():
+        block = well_typed(cls(**state))
+        if not 0 <= block.full_width <= _MOST_FEATURES:
+            raise ValueError("it has more features than can be counted")
+        kept = block.kept
+        if kept is not None and (kept.ndim != 1 or not ((kept >= 0) & (kept < block.full_width)).all()):
             raise ValueError("it keeps features that it does not have")
         return block
 
@@ -63,6 +68,11 @@ def moments(pieces: Iterable[Doubles]) -> tuple[Doubles, Doubles]:
     values = np.ma.masked_invalid(np.concatenate(list(pieces)))
     means, deviations = values.mean(axis=0).filled(0), values.std(axis=0).filled(0)
     return means, np.where(deviations > 1e-12 * np.abs(means), deviations, np.inf)
+
+
+def check_moments(state: dict[str, Any], measures: int) -> None:
+    if not np.shape(state["means"]) == np.shape(state["deviations"]) == (measures,):
+        raise ValueError("its means and deviations do not fit its measures")
 
 
 def standardized(values: Doubles, means: Doubles, deviations: Doubles) -> Doubles:

@@ -19,6 +19,8 @@ from tmcli.sparse import Csr, count_ids
 from tmcli.text.tokens import Sequences
 
 LONGEST_NGRAM = 10
+# The entries of a lexicon may be longer than any n-gram that is learned.
+_LONGEST_STORED = 100
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,8 @@ class Ngrams(Block):
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         block = cls(state["units"], [np.asarray(grams, np.int32) for grams in state["grams"]], state["lead"])
+        if block.grams[-1].shape[1] > _LONGEST_STORED or not block.grams[0].shape[1] or abs(block.lead or 0) > 10**9:
+            raise ValueError("its n-grams have lengths that none can have")
         for order, grams in enumerate(block.grams, block.grams[0].shape[1]):
             if grams.shape[1:] != (order,) or grams.min(initial=0) < 0 or grams.max(initial=-1) >= len(block.units):
                 raise ValueError("its n-grams do not fit its vocabulary")

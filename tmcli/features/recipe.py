@@ -10,6 +10,7 @@ from tmcli.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from tmcli.features.weighting import AUGMENTED, BINARY, COUNT, LOGARITHMIC, RELATIVE, SATURATING
 from tmcli.kernels import kernel
 from tmcli.sparse import Csr
+from tmcli.states import well_typed
 
 BM25_K1, BM25_B = 1.2, 0.75
 AS_IS, UNIT_LENGTH, BY_TEXT_LENGTH = range(3)
@@ -70,13 +71,20 @@ class Recipe:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Recipe":
-        recipe = cls(**state)
+        recipe = well_typed(cls(**state))
+        kinds = [recipe.starts.dtype, recipe.scales.dtype, recipe.mean_lengths.dtype, recipe.block_weights.dtype]
+        if kinds != [np.int64, np.float32, np.float64, np.float64] or recipe.starts.ndim != 1:
+            raise ValueError("its weighting is of the wrong kind")
         blocks = (len(recipe.starts) - 1,)
         shapes = [recipe.holds_counts.shape, recipe.mean_lengths.shape, recipe.block_weights.shape]
         columns = [recipe.scales.shape, *([] if recipe.maxima is None else [recipe.maxima.shape])]
-        if set(shapes) != {blocks} or set(columns) != {(recipe.starts[-1],)}:
+        if set(shapes) != {blocks} or set(columns) != {(recipe.starts[-1],)} or not _ascend(recipe.starts):
             raise ValueError("its weighting does not fit its vocabulary")
         return recipe
+
+
+def _ascend(starts: Longs) -> bool:
+    return bool(starts[0] == 0 and (starts[:-1] <= starts[1:]).all())
 
 
 @kernel

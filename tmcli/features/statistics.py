@@ -14,7 +14,16 @@ _CLASS_SIZE_FOR_EACH_PRIOR = 1000
 
 def class_frequencies(counts: Piles, truth: Truth) -> Csr:
     """A row for each class: the number of its documents that hold each term."""
-    tables = [matrix.sum_rows(*truth.take(rows).members(), presence=True) for matrix, rows in counts]
+    tables: list[Csr] = []
+    for matrix, rows in counts:
+        tables.append(matrix.sum_rows(*truth.take(rows).members(), presence=True))
+        # Added up whenever the new ones outgrow the total so far, which bounds both memory and work.
+        if sum(len(table.data) for table in tables[1:]) > 2 * len(tables[0].data):
+            tables = [_added(tables)]
+    return _added(tables)
+
+
+def _added(tables: list[Csr]) -> Csr:
     if len(tables) == 1:
         return tables[0]
     rows = np.arange(len(tables) * len(tables[0])).reshape(len(tables), -1).T.ravel()

@@ -12,6 +12,7 @@ from tmcli.features.blocks import Block, Shard, TrainingText, Wording
 from tmcli.features.fitting import Layout
 from tmcli.features.registry import block_class, parse_type
 from tmcli.sparse import Csr, side_by_side
+from tmcli.states import well_typed
 from tmcli.text.analyzer import Analyzer
 
 
@@ -82,4 +83,6 @@ class Vocabulary:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Vocabulary":
         blocks = {spec: block_class(spec).from_state(block) for spec, block in state["blocks"].items()}
-        return cls(Analyzer.from_state(state["analyzer"]), blocks)
+        if not blocks:
+            raise ValueError("it has no features")
+        return well_typed(cls(Analyzer.from_state(state["analyzer"]), blocks))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tmcli.errors import InputError
 from tmcli.learners import choosing
 from tmcli.learners.decision import Decision
@@ -47,6 +49,8 @@ def train(material: Material, plan: Plan, workers: Workers, *, choose: bool = Fa
     truth = material.truth.take(material.train).without_unseen_classes()
     _check(truth)
     needs_trials = choose or (truth.task is not Task.REGRESSION and plan.completed()["calibration"] != "none")
+    if needs_trials and material.in_memory is None:
+        return _train_large(material, plan, workers, choose, truth)
     sample = material.sample(material.train)
     tried: list[Trial] = []
     trials = None
@@ -71,6 +75,20 @@ def train(material: Material, plan: Plan, workers: Workers, *, choose: bool = Fa
     decision = tried[0].decision if tried else Decision.plain(truth.task, max(len(truth.classes), 1))
     held_out, on_validation = (len(trials), trials.on_validation) if trials is not None else (0, False)
     return Trained(plan, fitted, decision, truth.classes, tried, held_out, on_validation)
+
+
+def _train_large(material: Material, plan: Plan, workers: Workers, choose: bool, truth: Truth) -> Trained:
+    """Trials see only a sample, so the final model is calibrated itself, on the few documents that they held out."""
+    trials = Trials(material, workers)
+    rest = np.setdiff1d(material.train, trials.rows)
+    can_spare = len(trials) > 0 and material.truth.take(rest).without_unseen_classes().classes == truth.classes
+    tried = choosing.search(trials, plan, material) if choose else [] if can_spare else trials.run([plan])
+    plan = tried[0].plan if tried else plan
+    trials.release()
+    fitted = material.sample(rest if can_spare else material.train).fit(plan, workers, compact=True)
+    if can_spare:
+        tried[:1] = [trials.judge(plan, fitted)]
+    return Trained(plan, fitted, tried[0].decision, truth.classes, tried, len(trials), trials.on_validation)
 
 
 def _check(truth: Truth) -> None:

@@ -6,16 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from tmcli import piles
 from tmcli.arrays import Array, Floats, Longs
 from tmcli.errors import InputError
 from tmcli.features.fitting import Layout
 from tmcli.lanes import LANES
 from tmcli.learners.calibration import calibrate, merit
 from tmcli.learners.decision import Decision
-from tmcli.learners.fitting import Plan, Sample
+from tmcli.learners.fitting import Fitted, Plan, Sample
 from tmcli.parallel import SERIAL, Workers
 from tmcli.parameters import Settings
-from tmcli.piles import PILE_ENTRIES, Piles, fits_one_pile
+from tmcli.piles import Piles, fits_one_pile
 from tmcli.sparse import Csr
 from tmcli.truth import Task, Truth
 
@@ -23,7 +24,11 @@ from tmcli.truth import Task, Truth
 _ENOUGH_HELD = 1500
 _FEWEST_VALIDATION = 200
 _TRIAL_TOLERANCE = 0.2
-_MOST_HELD_SCORES = 20_000_000
+_MOST_HELD, _MOST_HELD_SCORES = 20_000, 20_000_000
+# Of a train part that does not fit in memory, trials are fitted on as much as fills this share of a pile.
+_SAMPLED_SHARE = 0.4
+# The share of such a train part that is held out, for good.
+_MOST_SPARED = 0.03
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ class Trials:
         held = [material.arranged(rows) for _, rows in parts]
         self._held = [counts.whole() for counts, _ in held]
         rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in held)])
-        self.truth = material.truth.take(rows).among(self._training)
+        self.rows, self.truth = rows, material.truth.take(rows).among(self._training)
         # The matrix entries that one sweep of one trial visits.
         self.work = sum(int(material.entries[fitting].sum()) for fitting, _ in parts)
 
@@ -120,6 +125,14 @@ class Trials:
         trials = [self._judged(plan, [next(scores) for _ in self._samples]) for plan in plans]
         next(scores, None)
         return trials
+
+    def judge(self, plan: Plan, fitted: Fitted) -> Trial:
+        """A model of all the classes that was fitted elsewhere, without `rows`."""
+        return self._judged(plan, [fitted.scores(counts) for counts in self._held])
+
+    def release(self) -> None:
+        """Let go of the documents to fit on. Only `judge` works afterwards."""
+        self._samples = []
 
     def _judged(self, plan: Plan, by_fold: list[Floats | None]) -> Trial:
         plain = Decision.plain(self._training.task, max(len(self._seen), 1))
@@ -147,6 +160,7 @@ class Trials:
 
     def _parts(self, share: float) -> Iterator[tuple[Longs, Longs]]:
         material, held_so_far = self._material, 0
+        enough = _ENOUGH_HELD if material.in_memory else 1
         train, folds = material.train, material.folds[material.train]
         if self.on_validation:
             pairs = [(train, material.validation)]
@@ -154,18 +168,21 @@ class Trials:
             pairs = [(train[folds != fold], train[folds == fold]) for fold in np.unique(folds).tolist()]
         for fitting, held in pairs:
             fitting = self._thinned(fitting, share)
-            held = self._thinned(held, _MOST_HELD_SCORES / (len(held) * max(len(self._seen), 100)))
+            held = self._thinned(held, min(_MOST_HELD, _MOST_HELD_SCORES / max(len(self._seen), 1)) / len(held))
+            if not (material.in_memory or self.on_validation):
+                held = self._thinned(held, _MOST_SPARED * len(train) / max(len(held), 1), 1)
             truth = material.truth.take(fitting)
             if truth.task.is_single_label:
                 held = held[truth.class_sizes()[material.truth.take(held).ids] > 0]
             is_learnable = len(fitting) > 1 and (
                 truth.task is Task.REGRESSION or np.count_nonzero(truth.class_sizes()) > 1
             )
-            if is_learnable and len(held) and held_so_far < _ENOUGH_HELD:
+            if is_learnable and len(held) and held_so_far < enough:
                 held_so_far += len(held)
                 yield fitting, held
 
-    def _thinned(self, rows: Longs, share: float) -> Longs:
+    def _thinned(self, rows: Longs, share: float, draw: int = 0) -> Longs:
         """At most this share of the rows, and no more than fit in one pile."""
-        share = min(share, 0.9 * PILE_ENTRIES / max(self._material.entries[rows].sum(), 1))
-        return rows if share >= 1 else rows[np.random.default_rng(self._material.seed).random(len(rows)) < share]
+        if not fits_one_pile(entries := int(self._material.entries[rows].sum())):
+            share = min(share, _SAMPLED_SHARE * piles.PILE_ENTRIES / entries)
+        return rows if share >= 1 else rows[np.random.default_rng(self._material.seed + draw).random(len(rows)) < share]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ from tmcli.text.languages import detect_language, language_code
 from tmcli.text.spans import PackedTexts
 
 
-@dataclass(frozen=True)
-class _Tokenized:
+class _Tokenized(NamedTuple):
     lengths: Array
     # The shard's distinct forms as lines, and how often each occurs.
     forms: bytes
@@ -83,7 +82,7 @@ def build(job: Job, options: PreprocessOptions) -> Json:
         return _Tokenized(np.diff(sequences.offsets), lines, occurrences(sequences.ids, lines.count(b"\n")))
 
     interner, lengths, counts = LineInterner(), [], []
-    for tokenized in job.workers.map(tokenize, corpus.shards, "Tokenizing"):
+    for tokenized in map(_Tokenized._make, job.each_shard(tokenize, corpus.shards, "Tokenizing")):
         interner.add(tokenized.forms)
         lengths.append(tokenized.lengths)
         counts.append(tokenized.counts)

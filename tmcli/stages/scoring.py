@@ -74,7 +74,12 @@ def score_rows(
         # A shard with very many probabilities is left to be worked through piece by piece.
         return iter([*pieces]) if len(own) * len(truth.classes) <= _PROBABILITIES_AT_ONCE else pieces
 
-    shards = workers.map(score, list(corpus.locate(rows)), "Predicting")
+    spread = (
+        workers.spread
+        if int(np.diff(corpus.starts).max()) * len(truth.classes) <= _PROBABILITIES_AT_ONCE
+        else workers.map
+    )
+    shards = spread(score, list(corpus.locate(rows)), "Predicting")
     return Scored.gathered(piece for pieces in shards for piece in pieces)
 
 

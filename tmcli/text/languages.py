@@ -21,9 +21,9 @@ LANGUAGE_NAMES = {
     "af": "Afrikaans", "am": "Amharic", "az": "Azerbaijani", "kk": "Kazakh", "si": "Sinhala",
 }  # fmt: skip
 
-_ALIASES = {"nb": "no", "nn": "no", "iw": "he", "fil": "tl", "farsi": "fa"}
+ALIASES = {"nb": "no", "nn": "no", "iw": "he", "fil": "tl", "farsi": "fa"}
 # So alike that the detector's votes scatter between them; they count as agreeing.
-_CLOSE_KIN = {"bs": "hr", "sr": "hr", "ms": "id"}
+CLOSE_KIN = {"bs": "hr", "sr": "hr", "ms": "id"}
 
 _PASSAGE_LENGTH = 500
 _MOST_PASSAGES = 20
@@ -35,7 +35,7 @@ _CLEAR_SHARE = 0.6
 def language_code(name: str) -> str:
     """The ISO 639-1 code for a code such as `en` or `pt-BR`, or for a language's English name."""
     wanted = name.strip().lower().replace("_", "-").partition("-")[0]
-    wanted = _ALIASES.get(wanted, wanted)
+    wanted = ALIASES.get(wanted, wanted)
     for code, english_name in LANGUAGE_NAMES.items():
         if wanted in (code, english_name.lower()):
             return code
@@ -53,11 +53,11 @@ def detect_language(sample: str) -> str | None:
     import gcld3
 
     detector = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=4 * _PASSAGE_LENGTH)
-    verdicts = [detector.FindLanguage(_printable(passage)) for passage in passages]
-    votes: Counter[str] = Counter(_ALIASES.get(v.language, v.language) for v in verdicts if v.is_reliable)
+    verdicts = [detector.FindLanguage(printable(passage)) for passage in passages]
+    votes: Counter[str] = Counter(ALIASES.get(v.language, v.language) for v in verdicts if v.is_reliable)
     for code, _ in votes.most_common():
-        kin = _CLOSE_KIN.get(code, code)
-        agreeing = sum(count for other, count in votes.items() if _CLOSE_KIN.get(other, other) == kin)
+        kin = CLOSE_KIN.get(code, code)
+        agreeing = sum(count for other, count in votes.items() if CLOSE_KIN.get(other, other) == kin)
         # Romanised text is reported as, say, "hi-Latn", which no stemmer or stop list fits.
         if code in LANGUAGE_NAMES and agreeing >= _CLEAR_SHARE * len(passages):
             return code
@@ -78,6 +78,6 @@ def _is_evidence(passage: str) -> bool:
     return letter_bytes >= _FEWEST_LETTER_BYTES and has_variety
 
 
-def _printable(passage: str) -> str:
+def printable(passage: str) -> str:
     """CLD3 stops reading at a control character, and calls an empty text Japanese."""
     return "".join(character if character.isprintable() else " " for character in passage)

@@ -39,7 +39,7 @@ _DOUBLE_QUOTE, _GERESH, _GERSHAYIM, _ALEF, _TAV, _L, _OPEN, _CLOSE = map(ord, '"
 _LONGEST_MAILBOX = 64
 
 
-def _learn_characters(texts: PackedTexts) -> None:
+def learn_characters(texts: PackedTexts) -> None:
     unknown = np.zeros(len(ROLES), np.bool_)
     if _find_unknown(texts.data, int(texts.offsets[-1]), ROLES, unknown):
         learn_roles(np.flatnonzero(unknown).tolist())
@@ -47,7 +47,7 @@ def _learn_characters(texts: PackedTexts) -> None:
 
 def fingerprints(texts: PackedTexts) -> Array:
     """A number that is equal for texts that differ only in case, spacing, punctuation or Unicode form."""
-    _learn_characters(texts)
+    learn_characters(texts)
     hashes = np.empty(len(texts), np.int64)
     _fingerprint(texts.data, texts.offsets, len(texts), ESSENCES.view(np.int64), hashes)
     for text in np.flatnonzero(hashes == 0).tolist():  # Punctuation is all there is to tell :) from :( by.
@@ -57,7 +57,7 @@ def fingerprints(texts: PackedTexts) -> Array:
 
 
 def scan(texts: PackedTexts) -> Spans:
-    _learn_characters(texts)
+    learn_characters(texts)
     bounds = np.empty((texts.offsets[-1], 2), np.int32)  # Only the pages that are written take memory.
     offsets = np.zeros(len(texts) + 1, np.int64)
     _scan(texts.data, texts.offsets, len(texts), ROLES, bounds, offsets)

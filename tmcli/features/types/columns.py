@@ -12,7 +12,7 @@ from tmcli import feedback
 from tmcli.arrays import Array, Doubles, offsets_of
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
-from tmcli.features.fixed import Fixed, moments, standardized
+from tmcli.features.fixed import Fixed, check_moments, moments, standardized
 from tmcli.readers.cells import MISSING, as_text, as_texts, quoted
 from tmcli.readers.numbers import NumberParser
 from tmcli.sparse import Csr
@@ -84,6 +84,13 @@ class Number(Fixed):
             return Csr.from_dense(values[:, : self.full_width])
 
         return extract
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        check_moments(state, 1)
+        if state["decimal_mark"] not in (".", ","):
+            raise ValueError("its decimal mark is neither a point nor a comma")
+        return super().from_state(state)
 
 
 class Column:

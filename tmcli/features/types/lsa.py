@@ -65,7 +65,11 @@ class Lsa(Fixed):
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         words, recipe = Words.from_state(state["words"]), Recipe.from_state(state["recipe"])
-        if state["axes"].ndim != 2 or not words.width == recipe.width == len(state["axes"]):
+        if (
+            state["axes"].ndim != 2
+            or state["axes"].dtype != np.float32
+            or not words.width == recipe.width == len(state["axes"])
+        ):
             raise ValueError("its axes do not fit its vocabulary")
         return super().from_state({**state, "words": words, "recipe": recipe})
 

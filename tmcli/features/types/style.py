@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tmcli.arrays import Array, Doubles, owners
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
-from tmcli.features.fixed import Fixed, moments, standardized
+from tmcli.features.fixed import Fixed, check_moments, moments, standardized
 from tmcli.sparse import Csr, count_ids
 from tmcli.text.characters import DIGIT, EMOJI, FLAG_HALF, first_roles
 
-_SENTENCE_ENDS = ".!?。।॥؟۔։።"
+SENTENCE_ENDS = ".!?。।॥؟۔։።"
 _LONG_WORD = 7
 _LENGTHS = ("words", "characters", "sentences")
 _MANNER = (
@@ -44,6 +44,11 @@ class Style(Fixed):
         measure = measurer(wording, self.measures)
         return lambda shard: Csr.from_dense(standardized(measure(shard), self.means, self.deviations))
 
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        check_moments(state, len(cls.measures))
+        return super().from_state(state)
+
 
 class Length(Style):
     measures = _LENGTHS
@@ -58,7 +63,7 @@ def measurer(wording: Wording, names: tuple[str, ...]) -> Callable[[Shard], Doub
     is_word = ~is_mark & ~is_emoji
     sizes = np.fromiter(map(len, lexicon.words), np.int32)[word_of_form]
     initials = np.array(lexicon.words, "U1")[word_of_form]
-    is_end = np.isin(initials, [*_SENTENCE_ENDS])
+    is_end = np.isin(initials, [*SENTENCE_ENDS])
     shares = {
         "long words": is_word & (sizes >= _LONG_WORD),
         "capitalized words": np.array([form[:1].isupper() for form in forms], bool),

@@ -7,7 +7,7 @@ import numpy as np
 from tmcli.arrays import Bytes, Longs, offsets_of
 from tmcli.kernels import kernel
 from tmcli.text.characters import DIGIT, ESSENCES, FLAG_HALF, LETTER, MARK, ROLES, UNSPACED
-from tmcli.text.scanner import _learn_characters
+from tmcli.text.scanner import learn_characters
 from tmcli.text.spans import PackedTexts
 
 _MIXER, _ROLLER = -0x61C8864680B583EB, -0x40A7B892E31B1A47
@@ -58,7 +58,7 @@ def stretch_of(text: str, first: int, count: int) -> str:
 
 
 def _words_of(texts: PackedTexts, rows: Longs, ends: Longs | None) -> Runs:
-    _learn_characters(texts)
+    learn_characters(texts)
     # Only the pages that are written take memory.
     words = np.empty(int(np.diff(texts.offsets)[rows].sum()) + 1, np.int64)
     offsets = np.zeros(len(rows) + 1, np.int64)
