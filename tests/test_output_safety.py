@@ -68,6 +68,7 @@ WRITES_PAGES = [
     "evaluate --errors --by note --markdown page.md",
     "evaluate --min recall:{odd}fruit=0 --junit page.xml",
     "compare default tree --markdown page.md",
+    "report -o page.html",
 ]
 # Commands that show only counts, settings and the names of artifacts.
 SHOWS_NONE = {"embed", "featurize", "train", "index", "status", "promote", "clean", "demo"}

@@ -32,6 +32,7 @@ COMMANDS = {
     "topics": "Find the topics of the corpus",
     "search": "Find documents",
     "mine": "Find rules, phrases, keywords, duplicates, outliers, trends and links",
+    "report": "Write the project as one HTML page",
     "status": "Show what the project holds, and what is stale",
     "show": "Show an artifact's options, summary and versions",
     "export": "Write an artifact out for other tools",

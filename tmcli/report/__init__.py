@@ -1,0 +1,1 @@
+"""Turns summaries and arrays into one HTML page, and its plots into image files."""

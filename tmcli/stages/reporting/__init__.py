@@ -1,0 +1,1 @@
+"""Gathers the sections of `tmcli report` from a project."""
