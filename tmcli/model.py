@@ -13,7 +13,9 @@ from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import Fitted, Plan
 from tmcli.learners.shapes.shape import restore_shape, shape_state
 from tmcli.predictions import Predictions
+from tmcli.readers.documents import Choices
 from tmcli.sparse import Csr
+from tmcli.states import well_typed
 from tmcli.truth import Task
 
 FORMAT = 1
@@ -88,4 +90,7 @@ class Model:
         ):
             raise ValueError("its weights do not fit its classes")
         fitted, plan = Fitted(recipe, None, shape, decision.task), Plan(state["learner"], dict(state["settings"]))
-        return cls(classes, vocabulary, fitted, decision, plan, dict(state["reading"]), state["seen"])
+        if bool(classes) == (decision.task is Task.REGRESSION) or (shape.outputs < outputs and outputs != 2):
+            raise ValueError("its classes do not fit its task")
+        Choices.from_state(state["reading"])
+        return well_typed(cls(classes, vocabulary, fitted, decision, plan, state["reading"], state["seen"]))

@@ -21,7 +21,11 @@ def state_of(matrix: Matrix) -> Any:
 
 
 def from_state(state: Any) -> Matrix:
-    return Csr.from_state(state) if isinstance(state, dict) else np.asarray(state, np.float32)
+    if isinstance(state, dict):
+        return Csr.from_state(state)
+    if np.ndim(state) != 2:
+        raise ValueError("it has something else in place of a matrix")
+    return np.asarray(state, np.float32)
 
 
 def take(matrix: Matrix, rows: Array) -> Matrix:

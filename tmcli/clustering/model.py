@@ -14,6 +14,7 @@ from tmcli.clustering.reduction import Encoder
 from tmcli.features.recipe import Recipe
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.sparse import Csr
+from tmcli.states import well_typed
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ class ClusterModel:
             not np.array_equal(vocabulary.starts, recipe.starts)
             or encoder.width_from(recipe.width) != matrices.width_of(rule.prototypes)
             or state["groups"].shape != rule.biases.shape
+            or not ((state["groups"] >= -1) & (state["groups"] < len(rule.biases))).all()
+            or any(bias.ndim != 1 for _, bias, _ in encoder.layers)
         ):
             raise ValueError("its clusters do not fit its vocabulary")
-        return cls(Space(vocabulary, recipe, state["is_scaled"], encoder), rule, state["groups"], state["tree"])
+        space = Space(vocabulary, recipe, state["is_scaled"], encoder)
+        return well_typed(cls(space, rule, state["groups"], state["tree"]))

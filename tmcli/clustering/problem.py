@@ -86,7 +86,7 @@ class Rule:
         prototypes = matrices.from_state(state["prototypes"])
         if state["biases"].shape != (len(prototypes),) or not len(prototypes):
             raise ValueError("its biases do not fit its prototypes")
-        return cls(**{**state, "prototypes": prototypes})
+        return cls(**{**state, "prototypes": prototypes, "biases": state["biases"].astype(np.float32)})
 
 
 @dataclass(frozen=True)

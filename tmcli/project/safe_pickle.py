@@ -19,7 +19,7 @@ def dump(value: Any, file: IO[bytes]) -> None:
 def loads(data: Any) -> Any:
     """Raises ValueError where the data is not such a pickle."""
     try:
-        return _restored(_Unpickler(io.BytesIO(data)).load())
+        return _restored(_Unpickler(io.BytesIO(data)).load(), set())
     except Exception as error:  # The pickle module documents no fixed set of errors.
         raise ValueError(str(error) or type(error).__name__) from None
 
@@ -44,13 +44,17 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _restored(value: Any) -> Any:
-    if isinstance(value, list):
-        return value if set(map(type, value)) <= {str} else [_restored(item) for item in value]
-    if not isinstance(value, dict):
+def _restored(value: Any, seen: set[int]) -> Any:
+    if not isinstance(value, list | dict):
         return value
+    # A few bytes that hold one list twice, at each of many levels, would unfold without end.
+    if id(value) in seen:
+        raise ValueError("it holds one part in two places")
+    seen.add(id(value))
+    if isinstance(value, list):
+        return value if set(map(type, value)) <= {str} else [_restored(item, seen) for item in value]
     if _ARRAY not in value:
-        return {key: _restored(item) for key, item in value.items()}
+        return {key: _restored(item, seen) for key, item in value.items()}
     dtype = np.dtype(value[_ARRAY])
     if dtype.kind not in "biuf":
         raise ValueError(f"it holds an array of {dtype}, not of numbers")

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from tmcli.states import well_typed
+
 # The columns of documents whose labels are on tokens or spans; each cell is a list.
 TOKENS, TAGS, SPANS, RELATIONS = "tokens", "tags", "spans", "relations"
 
@@ -55,7 +57,7 @@ class Choices:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Choices":
         values: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in state.items()}
-        return cls(**values)
+        return well_typed(cls(**values))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def restore(data: Any, from_state: Callable[[Any], T]) -> T:
     """Raises ValueError where the data does not make a whole object."""
     try:
         return from_state(safe_pickle.loads(data))
-    except (LookupError, TypeError, AttributeError, InputError) as error:
+    except (LookupError, TypeError, AttributeError, OverflowError, InputError) as error:
         raise ValueError(f"a part is missing or of the wrong kind ({error})") from None
 
 
