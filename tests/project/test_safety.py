@@ -5,6 +5,8 @@ import json
 import os
 import pickle
 import shutil
+import tarfile
+import zipfile
 
 import numpy as np
 import pytest
@@ -48,6 +50,14 @@ def test_an_array_of_objects_is_refused():
         safe_pickle.loads(pickle.dumps({"__array__": "O", "shape": [1], "bytes": bytes(8)}))
 
 
+def test_a_pickle_that_would_unfold_without_end_is_refused():
+    nest = [0]
+    for _ in range(60):
+        nest = [nest, nest]
+    with pytest.raises(ValueError, match="two places"):
+        safe_pickle.loads(pickle.dumps(nest))
+
+
 def test_a_model_with_a_global_is_refused_though_its_hash_fits(tmcli, sample, tmp_path):
     tmcli("run", sample, "--learner", "nb")
     folder, data = tmp_path / "tmproject/model/default/1", pickle.dumps(MakesAFolder(tmp_path / "ran"))
@@ -78,10 +88,54 @@ def test_a_manifest_cannot_list_a_file_elsewhere(tmcli, table, tmp_path, name):
     assert "outside its folder" in tmcli("split", status=3).err
 
 
-def test_a_newer_format_asks_for_an_upgrade(tmcli, table, tmp_path):
+@pytest.mark.parametrize("change", [{"name": "../../.."}, {"version": "../../../elsewhere"}])
+def test_a_manifest_cannot_name_an_input_elsewhere(tmcli, kept, change):
+    rewrite_manifest(kept / "split/default/1/manifest.json", lambda r: r["origin"]["inputs"]["corpus"].update(change))
+    assert "outside the project" in tmcli("export", "split", status=3).err
+
+
+@pytest.mark.parametrize("name", [".draft", ".trash", ".next", "7"])
+def test_a_link_in_the_project_is_not_written_or_cleaned_through(tmcli, table, tmp_path, name):
+    tmcli("ingest", table([("a b", "x"), ("c d", "y")]))
+    tmcli("preprocess")
+    shutil.copytree(folder := tmp_path / "tmproject/tokens/default/1", outside := tmp_path / "outside")
+    before = {path: path.is_file() and path.read_bytes() for path in outside.rglob("*")}
+    folder.with_name(name).symlink_to(outside / "manifest.json" if name == ".next" else outside)
+    tmcli("preprocess", "--force")
+    tmcli("clean")
+    assert {path: path.is_file() and path.read_bytes() for path in outside.rglob("*")} == before
+    assert len(list(folder.parent.glob("[0-9]*"))) == 1
+
+
+@pytest.mark.parametrize("packed", ["zip", "tar"])
+def test_an_archive_neither_writes_nor_reads_outside_itself(tmcli, tmp_path, packed):
+    (private := tmp_path / "private.txt").write_text("not for the corpus")
+    names = ["a/1.txt", "b/../../up.txt", f"{tmp_path}/absolute.txt"]
+    if packed == "zip":
+        with zipfile.ZipFile("texts.zip", "w") as archive:
+            for name in names:
+                archive.writestr(name, "some words")
+    else:
+        with tarfile.open("texts.tar", "w") as archive:
+            for name in names:
+                (member := tarfile.TarInfo(name)).size = 10
+                archive.addfile(member, io.BytesIO(b"some words"))
+            member = tarfile.TarInfo("a/link.txt")
+            member.type, member.linkname = tarfile.SYMTYPE, str(private)
+            archive.addfile(member)
+    tmcli("ingest", f"texts.{packed}")
+    assert {row["text"] for row in tmcli("export", "corpus", "--json").rows} == {"some words"}
+    assert {path.name for path in tmp_path.iterdir()} == {"private.txt", f"texts.{packed}", "tmproject"}
+    assert not (tmp_path.parent / "up.txt").exists()
+
+
+def test_a_newer_format_is_refused_by_name_and_left_alone(tmcli, table, snapshot, tmp_path):
     tmcli("ingest", table([("a b", "x"), ("c d", "y")]))
     rewrite_manifest(tmp_path / "tmproject/corpus/default/1/manifest.json", lambda record: record.update(format=99))
-    assert "upgrade tmcli" in tmcli("split", status=3).err
+    before = snapshot()
+    for line in ("split", "status", "show corpus", "search a", "ingest data.csv --force", "clean corpus default --all"):
+        assert "format 99, and this tmcli reads up to format 1; upgrade" in tmcli(*line.split(), status=3).err
+    assert snapshot() == before
 
 
 def test_a_read_only_project_can_be_read(tmcli, shell, sample, snapshot):
@@ -96,6 +150,7 @@ def test_a_read_only_project_can_be_read(tmcli, shell, sample, snapshot):
         for line in ("status --verify", "show model", "clean --dry-run", "export split"):
             shell(*plain, "tmcli", *line.split())
         shell(*plain, "tmcli", "predict", sample)
+        assert shell(*plain, "tmcli", "search", "refund").out
         assert "accuracy" in shell(*plain, "tmcli", "evaluate").out
         assert "--project" in shell(*plain, "tmcli", "split", "--seed", "1", status=3).err
     finally:

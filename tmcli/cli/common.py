@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated, cast
 
-from typer import Option
+from typer import Context, Option
 
 from tmcli import feedback, lazy
+from tmcli.cli.again import WatchedOutput, run_again
 from tmcli.cli.messages import StandardError
 from tmcli.cli.output import Output
 from tmcli.errors import DamagedError
@@ -19,6 +20,7 @@ from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
 from tmcli.stages.job import Outcome
+from tmcli.stages.mending import mend
 from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.repeating import repair_hint
 
@@ -46,6 +48,7 @@ def refs(**given: str | None) -> list[Ref]:
 
 @dataclass
 class Common:
+    context: Context
     project: Annotated[
         Path, Option("--project", "-p", envvar="TMCLI_PROJECT", metavar="DIR", help="The project folder.")
     ] = Path("tmproject")
@@ -70,14 +73,23 @@ class Common:
 
     @contextmanager
     def pipeline(self) -> Iterator[Pipeline]:
+        """If the block meets damage that can be mended, it is, and the whole command starts again."""
         with Project(self.project) as project:
+            pipeline, output = Pipeline(project, self.workers), WatchedOutput()
             try:
-                yield Pipeline(project, self.workers)
+                with redirect_stdout(cast(IO[str], output)):
+                    yield pipeline
+                return
             except DamagedArtifactError as error:
-                raise DamagedError(f"{error}; {repair_hint(project, error.ref)}") from None
+                mended = error
+                try:
+                    mend(pipeline, error, self.context.meta.setdefault("mended", set()))
+                except DamagedArtifactError as lasting:
+                    raise DamagedError(f"{lasting}; {repair_hint(project, lasting.ref)}") from None
             finally:
                 if self.workers.cluster:
                     self.workers.cluster.close()
+        run_again(self.context, output, mended)
 
     def report(self, outcome: Outcome, render: Callable[[Output, Json], None]) -> None:
         """Show a stage's summary."""

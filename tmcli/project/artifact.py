@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tmcli.errors import DamagedError
-from tmcli.project.hashing import hash_bytes
+from tmcli.project.hashing import hash_bytes, hash_file
 from tmcli.project.manifest import Input, Json, Manifest, Origin
 from tmcli.project.refs import Ref
 
@@ -79,6 +79,11 @@ class Artifact:
             path = self.folder / name
             if not path.is_file() or path.stat().st_size != size:
                 self.read(name)
+
+    def damaged_files(self) -> list[str]:
+        """Those that are missing, or are not what was committed."""
+        paths = ((name, self.folder / name) for name in self.manifest.files)
+        return [name for name, path in paths if not path.is_file() or hash_file(path) != self.file_hash(name)]
 
     def damage(self, thorough: bool = False) -> str | None:
         """What is wrong, judging by the files' sizes or, when `thorough`, by their hashes."""

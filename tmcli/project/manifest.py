@@ -7,7 +7,7 @@ from typing import Any
 
 from tmcli.errors import DamagedError
 from tmcli.project.hashing import hash_json
-from tmcli.project.refs import Ref
+from tmcli.project.refs import Ref, is_name
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -76,9 +76,12 @@ class Manifest:
         if record.pop("checksum") != hash_json(record):
             raise ValueError("its checksum does not match")
         for name in record["files"]:
-            if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
+            if (listed := PureWindowsPath(name)).anchor or ".." in listed.parts or not listed.parts or "\0" in name:
                 raise ValueError(f"it lists a file outside its folder: {name}")
         inputs = {kind: Input(**given) for kind, given in record["origin"]["inputs"].items()}
+        for kind, given in inputs.items():
+            if not (is_name(kind) and is_name(given.name) and type(given.version) is int):
+                raise ValueError(f"it names an input outside the project: {kind} {given.name}@{given.version}")
         files = {name: (size, digest) for name, (size, digest) in record["files"].items()}
         origin = Origin(**{**record["origin"], "inputs": inputs})
         return cls(origin, files, record["summary"], record["created"], record["libraries"])

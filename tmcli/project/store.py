@@ -2,8 +2,9 @@
 
 import errno
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NoReturn
@@ -55,11 +56,13 @@ class Project:
     def head_version(self, kind: str, name: str) -> int | None:
         path = self.folder(Ref(kind, name)) / HEAD
         try:
-            return int(path.read_bytes())
+            content = path.read_bytes()
         except FileNotFoundError:
             return None
-        except ValueError:
-            raise DamagedArtifactError(Ref(kind, name), f"{path} does not hold a version number") from None
+        # Without its line break, 12 could have been cut to 1.
+        if not re.fullmatch(rb"\d{1,18}\r?\n", content):
+            raise DamagedArtifactError(Ref(kind, name), f"{path} does not hold a version number and a line break")
+        return int(content)
 
     def find(self, ref: Ref, lease: bool = True) -> Artifact | None:
         """The version that `ref` names, if there is one. With `lease`, it stays until this project is closed."""
@@ -77,7 +80,7 @@ class Project:
             if ref.version is not None and not folder.exists():
                 return None
             raise DamagedArtifactError(exact, f"{folder / MANIFEST} is missing") from None
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise DamagedArtifactError(exact, f"{folder / MANIFEST} cannot be read ({error})") from None
 
     def open(self, ref: Ref) -> Artifact:
@@ -134,7 +137,7 @@ class Writer:
     def draft(self, key: str = "") -> Iterator[Draft]:
         """An interruption leaves finished steps for the next draft with this key. Other failures leave nothing."""
         draft = Draft(self._folder / ".draft", key)
-        if draft.can_resume and os.access(self._folder, os.W_OK):
+        if draft.can_resume and not draft.folder.is_symlink() and os.access(self._folder, os.W_OK):
             feedback.note(f"resuming {self._ref} from the shards that an interrupted run finished")
             draft.tidy()
         else:
@@ -153,7 +156,8 @@ class Writer:
     def sweep(self) -> None:
         """Remove unfinished work, this process's or a killed one's."""
         for name in (".draft", ".trash"):
-            shutil.rmtree(self._folder / name, ignore_errors=True)
+            path = self._folder / name
+            path.unlink() if path.is_symlink() else shutil.rmtree(path, ignore_errors=True)
         (self._folder / ".next").unlink(missing_ok=True)
 
     def commit(self, draft: Draft) -> Artifact:
@@ -165,6 +169,13 @@ class Writer:
         for folder in (self._folder, self._folder.parent, self._project.root):
             sync_folder(folder)
         return self._project.open(ref)
+
+    def restore(self, artifact: Artifact, draft: Draft, names: Iterable[str]) -> None:
+        """Put back files of a version from a draft that has them with the content that was committed."""
+        for name in names:
+            (path := artifact.folder / name).parent.mkdir(exist_ok=True)
+            (draft.folder / name).replace(path)
+            sync_folder(path.parent)
 
     def publish(self, artifact: Artifact) -> None:
         """Make a version the current one; if it already is, tell Make that it is fresh."""
@@ -192,6 +203,7 @@ class Writer:
         return max(numbers, default=0)
 
     def _replace(self, name: str, number: int) -> None:
+        (self._folder / ".next").unlink(missing_ok=True)  # A link must not be written through.
         with synced(self._folder / ".next") as file:
             file.write(b"%d\n" % number)
         (self._folder / ".next").replace(self._folder / name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tmcli.errors import DamagedError, InputError
 from tmcli.project import cleaning
+from tmcli.project.artifact import DamagedArtifactError
 from tmcli.project.manifest import Origin
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
@@ -70,7 +71,7 @@ def _is_current(project: Project, ref: Ref) -> bool:
 
 
 def _origin(project: Project, ref: Ref) -> Origin | None:
-    with suppress(DamagedError):
+    with suppress(DamagedArtifactError):
         if artifact := project.find(ref, lease=False):
             return artifact.origin
     return None

@@ -62,6 +62,21 @@ def whole_version(project: Project, ref: Ref) -> Artifact | None:
     return None
 
 
+def is_promoted(project: Project, ref: Ref) -> bool:
+    with suppress(DamagedArtifactError):
+        return bool((artifact := project.find(ref)) and artifact.origin.promoted_from)
+    return False
+
+
+def note_damage(project: Project, ref: Ref) -> None:
+    """Say why an artifact is about to be replaced, if it is for plain damage."""
+    try:
+        if artifact := project.find(ref):
+            artifact.check_sizes()
+    except DamagedArtifactError as error:
+        feedback.note(f"{error}; building it again")
+
+
 def finished_version(project: Project, kind: str, name: str, origin: Origin) -> Artifact | None:
     """The current version if it has this origin, or else a newer one that a crash or a missed gate left unpublished."""
     refs = [Ref(kind, name), *(Ref(kind, name, newest) for newest in project.versions(kind, name)[-1:])]

@@ -17,7 +17,16 @@ from tmcli.project.refs import DEFAULT, Ref, checked_name
 from tmcli.project.store import Project
 from tmcli.stages import sources
 from tmcli.stages.catalog import STAGES, Stage, ancestors
-from tmcli.stages.job import Job, Outcome, commit, finished_version, show_warnings, whole_version
+from tmcli.stages.job import (
+    Job,
+    Outcome,
+    commit,
+    finished_version,
+    is_promoted,
+    note_damage,
+    show_warnings,
+    whole_version,
+)
 from tmcli.stages.lineage import Lineage, Link, fixed_lineage, is_fixed, joined
 
 
@@ -27,6 +36,10 @@ class Pipeline:
         self.workers = workers
         self._refreshed: dict[Ref, Lineage] = {}
         self._corpus_checks: list[Callable[[Json], None]] = []
+        # Whether it has been asked for inputs, as it never is by a command that uses artifacts as they are.
+        self.builds = False
+        # The artifacts of which one very version is wanted.
+        self.pinned: set[Ref] = set()
 
     def run(
         self,
@@ -53,13 +66,15 @@ class Pipeline:
         name = lineage[stage.inputs[0]].artifact.name if name is None else name
         with self.project.writing(kind, name) as writer:
             previous = whole_version(self.project, Ref(kind, name))
-            if previous and previous.origin.promoted_from:
+            if is_promoted(self.project, Ref(kind, name)):
                 raise InputError(f"{kind} {name} is a promoted model, which only `tmcli promote` replaces")
             origin = self._origin(stage, options, lineage, files)
             if not force and (finished := finished_version(self.project, kind, name, origin)):
                 outcome = Outcome(finished, False, finished.summary)
             else:
                 build = self._builder(stage, options, lineage, files, None if force else previous)
+                if not previous:
+                    note_damage(self.project, Ref(kind, name))
                 outcome = commit(writer, origin, build, None)
             if accept(outcome.summary):
                 writer.publish(outcome.artifact)
@@ -72,6 +87,7 @@ class Pipeline:
 
     def inputs(self, kinds: Iterable[str], given: Iterable[Ref]) -> Lineage:
         """Up-to-date artifacts of these kinds that agree with the given ones, and all that they rest on."""
+        self.builds = True
         given = sorted(given, key=lambda ref: list(STAGES).index(ref.kind), reverse=True)
         for ref in given:
             if ref.name != DEFAULT or ref.version is not None:
@@ -88,14 +104,25 @@ class Pipeline:
 
     def current(self, ref: Ref) -> Lineage:
         """An existing artifact and all that it rests on; it is rebuilt first if it is stale."""
+        self.builds = True
         if ref not in self._refreshed:
             artifact = self.project.open(ref)
             if ref.version is not None or is_fixed(artifact):
+                self.pinned |= {Ref(kind, given.name) for kind, given in artifact.origin.inputs.items()}
+                self.pinned.add(Ref(ref.kind, ref.name))
                 lineage = fixed_lineage(self.project, artifact, pinned=ref.version is not None)
             else:
                 lineage = self._refresh(artifact)
             self._refreshed[ref] = lineage
         return self._refreshed[ref]
+
+    def repeater(self, artifact: Artifact) -> Callable[[Draft], Json]:
+        """Builds an artifact once more, from the very inputs and options that it records."""
+        stage = STAGES[artifact.kind]
+        options = stage.options_from(artifact.origin.options)
+        # Its own files are left out of the lineage's checks, since they may be the reason.
+        lineage = fixed_lineage(self.project, replace(artifact, manifest=replace(artifact.manifest, files={})))
+        return self._builder(stage, options, lineage, self._read_files(stage, options, artifact), None)
 
     def _refresh(self, artifact: Artifact) -> Lineage:
         stage = STAGES[artifact.kind]
