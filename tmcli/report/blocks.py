@@ -11,7 +11,7 @@ from tmcli.report.wording import capital, shortened, spoken, written
 
 MOST_ROWS = 200
 QUOTED_CHARACTERS = 400
-_ROWS_UNSCROLLED = 22
+_ROWS_UNSCROLLED, _SHORT = 22, 22
 _PROSE = ("text", "example", "sentence")
 
 
@@ -98,18 +98,22 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Any]], most: int = MOST
     """A cell is an element or a plain value. A column with nothing in it is left out."""
     if not rows:
         return None
-    shown, kinds = rows[:most], {}
-    for place, (name, *cells) in enumerate(zip(header, *shown, strict=True)):
-        if filled := [cell for cell in cells if cell is not None and cell not in ("", [])]:
-            is_number = all(map(_is_number, filled))
-            kinds[place] = "number" if is_number else "prose" if name in _PROSE else "id" * (name == "id")
+    shown = rows[:most]
+    filled = [
+        [cell for cell in cells if cell is not None and cell not in ("", [])] for cells in zip(*shown, strict=True)
+    ]
+    kinds = {place: _kind(header[place], cells) for place, cells in enumerate(filled) if cells}
+    # The decimal points of a column line up.
+    is_large = [any(isinstance(cell, float) and 10 <= abs(cell) < 1e12 for cell in cells) for cells in filled]
 
-    def cell_of(value: Any, kind: str) -> Element:
+    def cell_of(value: Any, place: int) -> Element:
+        if is_large[place] and isinstance(value, float):
+            value = f"{value:,.1f}"
         content = value if isinstance(value, Element) else written(value)
-        return el(f"td.{kind}", content, dir="auto" if kind == "prose" else None)
+        return el(f"td.{kinds[place]}", content, dir="auto" if kinds[place] == "prose" else None)
 
     head = el("tr", (el(f"th.{kind}", capital(header[place])) for place, kind in kinds.items()))
-    body = (el("tr", (cell_of(row[place], kind) for place, kind in kinds.items())) for row in shown)
+    body = (el("tr", (cell_of(row[place], place) for place in kinds)) for row in shown)
     whole = el(
         "div.scroll" + ".tall" * (len(shown) > _ROWS_UNSCROLLED), el("table", el("thead", head), el("tbody", body))
     )
@@ -138,6 +142,14 @@ def drawer(anchor: str, title: str, total: int, quotations: Sequence[Element]) -
     # A link to no element closes it without scrolling the page.
     head = el("header", el("a.close", "Close", href="#/"), el("h4", title), el("small", count))
     return el("aside.drawer", head, quotations, id=anchor)
+
+
+def _kind(name: str, cells: Sequence[Any]) -> str:
+    if all(map(_is_number, cells)):
+        return "number"
+    if name in _PROSE:
+        return "prose"
+    return "id" if name == "id" else "short" * all(isinstance(cell, str) and len(cell) <= _SHORT for cell in cells)
 
 
 def _is_number(cell: Any) -> bool:

@@ -39,10 +39,10 @@ def html_of(root: Element) -> bytes:
 
 
 def _summary(sections: Sequence[Section]) -> Element:
-    points = (
-        el(f"li.{tone}", el("a", own.title, href=f"#{own.key}"), el("span", prose(sentence)))
-        for own in sections
-        for sentence, tone in [*own.takeaways, *((failure, "bad") for failure in own.failures[:1])]
-    )
+    def points(section: Section) -> list[Element]:
+        told = [*section.takeaways, *((failure, "bad") for failure in section.failures[:1])]
+        return [el(f"li.{tone}", prose(sentence)) for sentence, tone in told]
+
+    rows = (el("li", el("a", own.title, href=f"#{own.key}"), el("ul", points(own))) for own in sections if points(own))
     figures = [figure for own in sections for figure in own.tiles][:_MOST_TILES]
-    return el("section", el("h2", "Summary"), tiles(figures), el("ul.takeaways", points), id="summary")
+    return el("section", el("h2", "Summary"), tiles(figures), el("ul.takeaways", rows), id="summary")

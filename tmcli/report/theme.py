@@ -53,7 +53,8 @@ def image_style(theme: str) -> str:
 
 
 def _plot_rules() -> str:
-    return _sheet("plots.css") + "".join(f".{name}{{color:var(--{name})}}" for name in _COLOURS)
+    inks = ("rule", "soft", "good", "warn", "bad", *map(hue, range(HUES)))
+    return _sheet("plots.css") + "".join(f".{name}{{color:var(--{name})}}" for name in inks)
 
 
 def _sheet(name: str) -> str:

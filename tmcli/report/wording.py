@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 NOTHING = "–"
+_PHRASES = {"p_value": "p-value", "break_even": "break-even"}
 _SPELLINGS = {"f1": "F1", "r2": "R²", "ndcg": "nDCG", "pearson": "Pearson", "spearman": "Spearman", "rand": "Rand"}
 _CAPITALS = ("roc", "pr", "auc", "mcc", "mae", "rmse", "nmi", "npmi", "map", "mrr")
 _MOST_ITEMS, _LONGEST_VALUE = 12, 400
@@ -46,8 +47,8 @@ def spoken(key: str) -> str:
     """The name of a metric or a field, as in `macro F1`."""
     name, at, depth = key.partition("@")
     words = (word.upper() if word in _CAPITALS else _SPELLINGS.get(word, word) for word in name.split("_"))
-    return " ".join(words) + at + depth
+    return _PHRASES.get(key) or " ".join(words) + at + depth
 
 
 def capital(text: str) -> str:
-    return text if text.startswith("nDCG") else text[:1].upper() + text[1:]
+    return text if text.startswith(("nDCG", "p-value")) else text[:1].upper() + text[1:]

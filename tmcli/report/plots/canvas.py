@@ -101,10 +101,10 @@ class Frame:
     bottom: float
 
     @classmethod
-    def within(cls, across: Axis, up: Axis, width: float, height: float, top: float = 0) -> "Frame":
+    def within(cls, across: Axis, up: Axis, width: float, height: float) -> "Frame":
         left = room_for((text for _, text in up.ticks), 90) + 28
         right = width - max(room_for((text for _, text in across.ticks[-1:]), 90) / 2, 8)
-        return cls(across, up, left, top + 8, right, top + height - 40)
+        return cls(across, up, left, 8, right, height - 40)
 
     def x(self, value: float) -> float:
         return self.left + self.across.share(value) * (self.right - self.left)

@@ -24,6 +24,8 @@ class Curve:
     band: Sequence[tuple[float, float, float]] = ()
     # A line to measure the others by.
     is_guide: bool = False
+    # With these, the points are not joined, and their areas tell these amounts.
+    sizes: Sequence[int] = ()
 
 
 def shares(title: str) -> Axis:
@@ -32,19 +34,21 @@ def shares(title: str) -> Axis:
 
 def curves(drawn: Sequence[Curve], across: Axis, up: Axis, width: int = THIRD) -> Element:
     colours = ["soft" if curve.is_guide else hue(n) for n, curve in enumerate(drawn)]
-    key, top = legend([(c.name, colour) for c, colour in zip(drawn, colours, strict=True) if c.name], 0, width)
+    key, key_height = legend([(c.name, colour) for c, colour in zip(drawn, colours, strict=True) if c.name], 0, width)
     frame = Frame.within(across, up, width, 280)
 
     def marks(curve: Curve) -> Iterator[Element]:
         if curve.band:
             outline = [(x, low) for x, low, _ in curve.band] + [(x, high) for x, _, high in curve.band[::-1]]
             yield el("g", path("solid", (frame.at(*point) for point in outline)), opacity=0.18)
-        yield path("curve" + ".dashed" * curve.is_guide, (frame.at(*point) for point in curve.points))
-        for (x, y), hint in zip(curve.points, curve.hints, strict=False):
-            yield el("circle.solid", el("title", hint), cx=frame.x(x), cy=frame.y(y), r=3.5)
+        if not curve.sizes:
+            yield path("curve" + ".dashed" * curve.is_guide, (frame.at(*point) for point in curve.points))
+        radii = [max(8 * (size / max(curve.sizes)) ** 0.5, 2) for size in curve.sizes] or [3.5] * len(curve.points)
+        for (x, y), hint, radius in zip(curve.points, curve.hints, radii, strict=False):
+            yield el("circle.solid", el("title", hint), cx=frame.x(x), cy=frame.y(y), r=radius)
 
     lines = [el(f"g.{colour}", marks(c)) for c, colour in zip(drawn, colours, strict=True) if c.points]
-    return canvas(width, 286 + top, frame.axes(), lines[::-1], el("g", key, transform="translate(0 284)"))
+    return canvas(width, 286 + key_height, frame.axes(), lines[::-1], el("g", key, transform="translate(0 284)"))
 
 
 def histogram(heights: Sequence[int], across: Axis, hints: Sequence[str], width: int = HALF) -> Element:

@@ -44,10 +44,10 @@ def heatmap(
         drawn.append(label(left + (n + 0.5) * wide, top - 10, clipped(name, 170), anchor, turn=turn))
     for (row, column), cell in cells.items():
         x, y = left + column * wide, top + row * tall
-        # Ink is legible up to a middling shade, and the paper's colour on a full one.
-        opacity = 1 if cell.shade > 0.7 else 0.08 + cell.shade * 0.6
+        # Ink would not be legible on a fuller shade.
+        opacity = 0.05 + cell.shade * 0.5
         box = el(f"rect.solid.{cell.colour}", x=x + 1, y=y + 1, width=wide - 2, height=tall - 2, fill_opacity=opacity)
-        text = label(x + wide / 2, y + tall / 2, cell.text, "middle", "inverse" * (opacity == 1))
+        text = label(x + wide / 2, y + tall / 2, cell.text, "middle", "strong" * (cell.shade > 0.5))
         drawn.append(el("a" if cell.href else "g", el("title", cell.hint), box, text, href=cell.href))
     return canvas(right + overhang, bottom, drawn)
 
@@ -64,7 +64,7 @@ def map_cells(grid: Sequence[Sequence[Mapping[str, Any] | None]]) -> Element:
             exemplar = "".join(shortened(own["text"], 200) for own in cluster["typical"][:1])
             yield el("title", f"{cluster['name']}\n{exemplar}")
             lines = [(line, "strong") for line in textwrap.wrap(cluster["name"], letters - 2)[: 2 if wide > 150 else 3]]
-            lines.append((f"{cluster['cluster']} · {counted(cluster['size'], 'document')}", "small"))
+            lines.append((f"no. {cluster['cluster']} · {counted(cluster['size'], 'document')}", "small"))
             if wide > 150:
                 lines += [
                     (line, "small") for line in textwrap.wrap(f"“{exemplar}”", letters, max_lines=3, placeholder="…")

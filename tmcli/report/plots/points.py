@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from tmcli.arrays import Array
 from tmcli.report.markup import Content, el
 from tmcli.report.plots.canvas import HALF, WHOLE, Axis, Frame, canvas, clipped, label, path
 from tmcli.report.theme import hue
@@ -40,7 +41,8 @@ def document_map(documents: Sequence[Mapping[str, Any]], names: Sequence[str]) -
         rows, colour = np.flatnonzero(groups == group), hue(group - 1) if group else "soft"
         lead = f"{group}. {shortened(names[group - 1], 50)}" if group else "in no group"
         hints = (
-            f"{shortened(documents[n]['id'], 60)} · {lead}\n{shortened(documents[n]['text'], _HINT)}" for n in rows
+            f"{shortened(documents[n]['id'], 60)} · {lead}\n{shortened(documents[n]['text'], _HINT)}"
+            for n in rows.tolist()
         )
         own = (
             el("circle", el("title", hint), cx=x, cy=y, r=radius)
@@ -64,7 +66,7 @@ def _number(group: int, colour: str, x: float, y: float) -> Element:
     return el(f"g.label.{colour}", disc, label(x, y, str(group or ""), "middle", "strong.small"))
 
 
-def _densest(places: np.ndarray[Any, Any]) -> list[float]:
+def _densest(places: Array) -> list[float]:
     """A group may lie in several patches, with its mean in none."""
     some = places[:: len(places) // 300 + 1]
     crowding = np.exp(-np.square(some[:, None] - some).sum(axis=2) / 40**2).sum(axis=1)

@@ -11,7 +11,7 @@ from tmcli.report.plots.canvas import WHOLE, canvas, clipped, label, path
 from tmcli.report.theme import hue
 
 _BRANCHES = 700
-_BOX_WIDTH, _BOX_HEIGHT, _ACROSS, _DOWN = 162, 46, 183, 58
+_BOX_WIDTH, _BOX_HEIGHT, _ACROSS, _DOWN = 168, 46, 228, 58
 
 
 def dendrogram(nodes: Sequence[Mapping[str, Any]]) -> Element:
@@ -64,7 +64,9 @@ def flow(steps: Sequence[Step]) -> Element:
     for step, (x, y) in zip(steps, corners, strict=True):
         for start, level in (corners[n] for n in step.inputs):
             bend, (first, last) = x - (_ACROSS - _BOX_WIDTH) / 2, (v + _BOX_HEIGHT / 2 for v in (level, y))
-            lines.append(path("thin.soft", [(start + _BOX_WIDTH, first), (bend, first), (bend, last), (x, last)]))
+            lines.append(
+                el("path.thin.soft", d=f"M{start + _BOX_WIDTH} {first}C{bend} {first} {bend} {last} {x} {last}")
+            )
         boxes.append(
             el(
                 f"g.{step.colour}",

@@ -10,12 +10,12 @@ from tmcli.arrays import Array
 from tmcli.mining import calendar
 from tmcli.phrasing import counted
 from tmcli.report.blocks import Section, aside, figure, notice, tile, tiles
-from tmcli.report.plots.canvas import Axis
+from tmcli.report.plots.canvas import WHOLE, Axis
 from tmcli.report.plots.charts import histogram, stacked_bars
 from tmcli.report.wording import percent, written
 
 Json = Mapping[str, Any]
-_MOST_CLASSES, _BINS, _MOST_PERIODS = 20, 40, 80
+_MOST_CLASSES, _BINS, _MOST_PERIODS = 20, 40, 120
 
 
 def show_facts(section: Section, corpus: Json, split: Json, tokens: Json) -> None:
@@ -87,11 +87,11 @@ def dates(moments: Array) -> Element | None:
             break
     first, sizes = int(numbers.min()), np.bincount(numbers - numbers.min()).tolist()
     names = [calendar.named(first + n, period) for n in range(len(sizes))]
-    across = Axis(period, 0, len(sizes), [(n + 0.5, names[n]) for n in range(0, len(sizes), len(sizes) // 5 + 1)])
+    across = Axis(period, 0, len(sizes), [(n + 0.5, names[n]) for n in range(0, len(sizes), len(sizes) // 9 + 1)])
     hints = [f"{name}: {counted(size, 'document')}" for name, size in zip(names, sizes, strict=True)]
     caption = f"From {known.min().astype('datetime64[D]')} to {known.max().astype('datetime64[D]')}."
     caption += f" With no date: {len(moments) - len(known):,}." * (len(known) < len(moments))
-    return figure("dates", "Documents over time", histogram(sizes, across, hints), caption)
+    return figure("dates", "Documents over time", histogram(sizes, across, hints, WHOLE), caption)
 
 
 def _binned(values: Array, across: Axis, bins: int) -> Element:

@@ -39,7 +39,7 @@ def decision(
 ) -> Element:
     """`neighbours` are the id, text and a remark of training documents."""
     if reason.label is None:
-        legend = [el("mark", "Raises"), " and ", el("mark.against", "lowers"), " the prediction"]
+        legend: Content = [el("mark", "Raises"), " and ", el("mark.against", "lowers"), " the prediction"]
     else:
         against = f"for {written(reason.rival)}" if reason.rival else "against it"
         legend = ["Speaks ", el("mark", f"for {written(reason.label)}"), " or ", el("mark.against", against)]

@@ -30,14 +30,14 @@ def opening(kind: str, summary: Json) -> Content:
     """`kind` is "clusters" or "topics"."""
     scores = [tile(spoken(k), v, _MEANINGS.get(k)) for k, v in summary["metrics"].items() if v is not None]
     told = f"Found by the method {summary['method']} in {counted(summary['documents'], 'document')}"
-    told += f", of which {summary['unassigned']:,} are in none" * bool(summary["unassigned"])
+    told += f"; unassigned: {summary['unassigned']:,}" * bool(summary["unassigned"])
     return [aside(f"{told}."), [notice(w) for w in summary["warnings"]], tiles([tile(kind, summary[kind]), *scores])]
 
 
 def document_map(name: str, documents: Sequence[Json], summary: Json) -> Element:
     caption = (
-        f"Each dot is one of {counted(len(documents), 'distinct text')}; point at it to read it. Similar texts lie close"
-        " together (t-SNE), but the sizes of patches and the gaps between them mean little."
+        f"Each dot is one of {counted(len(documents), 'distinct text')}; point at it to read it. Similar texts lie"
+        " close together (t-SNE), but the sizes of patches and the gaps between them mean little."
     )
     plot = points.document_map(documents, [own["name"] for own in summary["details"]])
     return figure(f"{name} map", "Map of the documents", plot, caption)

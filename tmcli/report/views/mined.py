@@ -1,6 +1,6 @@
 """Rows that were mined."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -11,6 +11,25 @@ from tmcli.report.plots.charts import sparkline
 from tmcli.report.wording import written
 
 Json = Mapping[str, Any]
+# For each subcommand of `tmcli mine`: its title, and how to read its rows.
+MINERS = {
+    "keywords": ("Keywords", "The terms that the documents are most about."),
+    "phrases": ("Phrases", "Words that stand together far more often than by chance. At an NPMI of 1 they never part."),
+    "concordance": ("Concordance", "A word in its contexts."),
+    "itemsets": (
+        "Terms that occur together",
+        "Support is the share of documents with all; lift, how far above chance.",
+    ),
+    "rules": ("Association rules", "Confidence is how often the rule holds, and lift how far that is above chance."),
+    "trends": (
+        "Trends",
+        "The bars run from the first date to the last. Change is the later half's rate over the earlier's.",
+    ),
+    "links": ("Links", "Pages by their links or, without links, pairs of terms that meet unusually often."),
+    "duplicates": ("Duplicates", "Groups of exact and near copies."),
+    "outliers": ("Outliers", "The documents least like the others, and the words that make them so."),
+    "relations": ("Relations", "Pairs of names that are related as some known pairs are."),
+}
 # For each kind of trend: its title, and its own columns.
 _TRENDS = {
     "series": ("Over time", ("count", "change")),
@@ -38,7 +57,7 @@ def keyness(rows: Sequence[Json]) -> Element | None:
     return titled("What sets each class apart", table(["class", "terms"], groups))
 
 
-def trends(rows: Sequence[Json]) -> Content:
+def trends(rows: Sequence[Json]) -> Iterator[Content]:
     for kind, own in groupby(rows, lambda row: row["kind"]):
         title, keys = _TRENDS[kind]
         drawn = [{**row, "course": sparkline(row["sparkline"])} for row in own]

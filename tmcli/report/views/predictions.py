@@ -78,8 +78,8 @@ class Predictions:
         scored, found = self.scored, dict[str, dict[str, Element]]()
         sides = {"missed": (scored.truth, scored.said), "wrongly given": (scored.said, scored.truth)}
         for side, (one, other) in sides.items():
-            pairs = (owners(own.offsets) * len(scored.classes) + own.ids for own in (one, other))
-            documents, labels = np.divmod(np.setdiff1d(*pairs), len(scored.classes))
+            held, matched = (owners(own.offsets) * len(scored.classes) + own.ids for own in (one, other))
+            documents, labels = np.divmod(np.setdiff1d(held, matched), len(scored.classes))
             sizes, found[side] = np.bincount(labels, minlength=len(scored.classes)), {}
             for rank, label in enumerate(np.argsort(-sizes, kind="stable").tolist()):
                 name, href = scored.classes[label], None
@@ -134,9 +134,11 @@ class Predictions:
             ),
             "Calibration": (
                 curves(
-                    [Curve("the likeliest class", points, hints), chance], shares("probability"), shares("share right")
+                    [Curve("", points, hints, sizes=bins.documents.tolist()), chance],
+                    shares("probability"),
+                    shares("share right"),
                 ),
-                "Below the dashed line, the model is too sure. A dot may stand for few documents; point at it to see.",
+                "Below the dashed line, the model is too sure of its likeliest class. Larger dots hold more documents.",
             ),
         }
         return columns((figure(f"{self.name} {title}", title, *own) for title, own in plots.items()), narrow=True)

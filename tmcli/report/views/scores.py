@@ -1,6 +1,6 @@
 """Leaderboards, and the summary of an evaluation."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -29,7 +29,7 @@ from tmcli.report.wording import capital, span, spoken, written
 Json = Mapping[str, Any]
 _TONES = {"better": "good", "worse": "bad"}
 _PLACES = {"folds": "cross-validated", "files": "outside"}
-_MOST_SLICES = 30
+_MOST_SLICES, _FLIPS = 30, 5
 
 
 def scored_on(summary: Json) -> str:
@@ -37,7 +37,7 @@ def scored_on(summary: Json) -> str:
     return counted(summary["documents"], f"{_PLACES.get(summary['on'], summary['on'])} document")
 
 
-def leaderboard(summary: Json, name: str, flipped: Callable[[str], Sequence[Json]]) -> Content:
+def leaderboard(summary: Json, name: str, flipped: Callable[[str, int], Sequence[Json]]) -> Content:
     """`summary` is a comparison's, of models or of search runs."""
     metric, rows, baseline = summary["metric"], summary["models"], summary["baseline"]
     others = [other for other in rows[0]["metrics"] if other != metric]
@@ -53,6 +53,7 @@ def leaderboard(summary: Json, name: str, flipped: Callable[[str], Sequence[Json
     header = ["name", spoken(metric), "95% interval", *map(spoken, others), "difference", "p-value", "fixed", "broken"]
     items = counted(summary["queries"], "query", "queries") if "queries" in summary else scored_on(summary)
     told = f"All are scored on the same {items}, and tested against {baseline} by a paired permutation test."
+    told += " Fixed and broken count those on which the other does better, and worse."
     if summary.get("left_out"):
         told += f" Left out: {summary['left_out']:,} that one of them was trained or tuned on."
     if looks := summary.get("models_scored"):
@@ -63,18 +64,19 @@ def leaderboard(summary: Json, name: str, flipped: Callable[[str], Sequence[Json
     plot = intervals([(row["name"], row["score"], row["interval"]) for row in rows], title)
     return [
         table([*header, "verdict"], cells),
-        aside(told),
-        columns(figure(name, f"{capital(spoken(metric))}, with 95% intervals", plot)),
+        columns(
+            figure(name, f"{capital(spoken(metric))}, with 95% intervals", plot), titled("How to read it", aside(told))
+        ),
         fold("How they differ", table(["name", "differs in", baseline, "its own"], differences)),
-        [fold(f"Where {row['name']} and {baseline} disagree", records(flipped(row["name"]))) for row in rivals],
+        [fold(f"Where {row['name']} and {baseline} disagree", records(flipped(row["name"], _FLIPS))) for row in rivals],
     ]
 
 
 def ranking_sentence(summary: Json) -> str:
-    best, count = summary["models"][0], len(summary["models"])
-    opening = f"Of {count}, {best['name']} has the best {spoken(summary['metric'])}, {written(best['score'])}"
+    best, field = summary["models"][0], counted(len(summary["models"]), "run" if "queries" in summary else "model")
+    opening = f"Of {field}, {best['name']} has the best {spoken(summary['metric'])}, {written(best['score'])}"
     if best["verdict"] != "baseline":
-        return f"{opening}; it is {'' if best['verdict'] == 'better' else 'not '}clearly better than {summary['baseline']}."
+        return f"{opening}; it is {'not ' * (best['verdict'] != 'better')}clearly better than {summary['baseline']}."
     worse = [row["name"] for row in summary["models"] if row["verdict"] == "worse"]
     return f"{opening}; " + (f"clearly worse: {written(worse)}." if worse else "no other is clearly worse.")
 
@@ -136,7 +138,7 @@ def class_table(title: str, classes: Mapping[str, Json], more: Mapping[str, Mapp
     return titled(title, table(["class", "precision", "recall", "F1", "support", *more], rows))
 
 
-def slices(name: str, summary: Json) -> Content:
+def slices(name: str, summary: Json) -> Iterator[Content]:
     metric = headline(summary["task"])[0]
     for column, found in summary.get("slices", {}).items():
         rows = [(f"{s['value']} ({s['documents']:,})", s["metrics"][metric], s["interval"]) for s in found]

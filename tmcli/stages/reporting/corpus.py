@@ -19,4 +19,4 @@ def fill(subject: Subject, section: Section) -> None:
     outcomes: Content = view.class_sizes(summary["labels"], split.get("labels", {}))
     if truth.task is Task.REGRESSION:
         outcomes = view.targets(truth.targets[truth.known])
-    section.add(columns(outcomes, lengths, view.dates(subject.corpus.arrays["dates"])))
+    section.add(columns(outcomes, lengths), view.dates(subject.corpus.arrays["dates"]))

@@ -47,8 +47,11 @@ def _explain_decisions(subject: Subject, section: Section, model: Artifact, expl
     if not kept:
         return
     section.add(el("h3", "Single decisions"))
-    for (title, _), found in zip(kept, explainer.explain([document for _, document in kept]), strict=True):
+    for (title, document), found in zip(kept, explainer.explain([document for _, document in kept]), strict=True):
         said, reason = found.prediction, found.reasons[0]
+        if isinstance(found.true, str) and found.true != said["label"] and found.true in explainer.model.classes:
+            # Of a mistake, the question is why it was not the true class.
+            reason = explainer.explain([document], 0, against=found.true)[0].reasons[0]
         answer = next(said[key] for key in ("label", "labels", "value") if key in said)
         facts = f"{written(found.id)} · true: {written(found.true)} · predicted: {written(answer)}"
         facts += f" ({percent(said['probability'])})" if said.get("probability") is not None else ""

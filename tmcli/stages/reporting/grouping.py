@@ -14,8 +14,8 @@ from tmcli.stages.reporting.subject import Subject
 _MOST_SHOWN = 4
 
 
-def fill_with(subject: Subject, section: Section, details: Callable[[Artifact, str], Content]) -> None:
-    """The section's key is the kind of artifact. `details` is given one, and what starts the names of its plots."""
+def fill_with(subject: Subject, section: Section, details: Callable[[Artifact, str, bool], Content]) -> None:
+    """The section's key is the kind. `details` takes an artifact, a name for its plots, and whether it is the first."""
     kind, found = section.key, subject.artifacts(section.key)
     shown = found if subject.request.full else found[:_MOST_SHOWN]
     for artifact in shown:
@@ -27,7 +27,7 @@ def fill_with(subject: Subject, section: Section, details: Callable[[Artifact, s
             if artifact is found[0] or subject.request.full:
                 with subject.attempt(section, f"the map of {artifact.ref}"):
                     section.add(view.document_map(name, document_map(subject.project, artifact), summary))
-            section.add(details(artifact, name))
+            section.add(details(artifact, name, artifact is found[0]))
     if left := found[len(shown) :]:
         section.add(aside(f"`tmcli report --full` also shows {written([own.name for own in left])}."))
     if found:

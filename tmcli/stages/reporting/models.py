@@ -29,9 +29,10 @@ def fill(subject: Subject, section: Section) -> None:
         return
     models = subject.artifacts("model")
     models += [] if any(own.ref == model.ref for own in models) else [model]
-    section.add(el("h3", "Leaderboard") if models[1:] else None, [*map(subject.stale, models)])
+    section.add(el("h3", "Leaderboard") if models[1:] else None, subject.stale(*models))
     with subject.attempt(section, "the leaderboard"):
         _rank(subject, section, model, models)
+    ranking, section.takeaways = section.takeaways, []
     stored = subject.artifacts("evaluation")
     section.add(el("h3", f"Model {model.ref.short}"), aside(_described(model)))
     with subject.attempt(section, f"the scores of {model.ref}"):
@@ -41,8 +42,9 @@ def fill(subject: Subject, section: Section) -> None:
             if first not in stored:
                 section.add(aside("It has no stored evaluation, so it was scored for this report."))
             stored = [own for own in stored if own != first]
-            scores.conclude(section, str(model.ref), first.summary)
+            scores.conclude(section, str(model.ref) + ", which is stale," * bool(subject.stale(model)), first.summary)
             section.add(_evaluation(subject, first, model.name, 0))
+    section.takeaways += ranking
     if stored:
         section.add(el("h3", "Other evaluations"))
     for number, other in enumerate(stored[:_MOST_EVALUATIONS], 1):
@@ -78,7 +80,7 @@ def _rank(subject: Subject, section: Section, lead: Artifact, models: list[Artif
         except InputError as error:
             section.add(notice(f"there is no ranking: {error}"))
         else:
-            section.add(scores.leaderboard(found.summary, "leaderboard", lambda name: found.flipped(name, 5)))
+            section.add(scores.leaderboard(found.summary, "leaderboard", found.flipped))
             section.conclude(scores.ranking_sentence(found.summary))
     if others := [own.ref.short for own in models if own not in ranked]:
         section.add(aside(f"Not ranked, being of another kind or past the first {_MOST_RANKED}: {', '.join(others)}."))

@@ -12,6 +12,7 @@ from tmcli.project.artifact import Artifact
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
 from tmcli.report.blocks import Section, notice
+from tmcli.report.wording import written
 from tmcli.stages.judging.looks import record_looks
 from tmcli.stages.lineage import fixed_lineage
 from tmcli.stages.options import EvaluateOptions
@@ -102,9 +103,12 @@ class Subject:
     def tokens(self) -> StoredTokens:
         return StoredTokens(self.pipeline.inputs(["tokens"], self.given)["tokens"].artifact)
 
-    def stale(self, artifact: Artifact) -> Element | None:
-        reason = staleness(self.project, artifact)
-        return notice(f"{artifact.ref} is stale, and is shown as it is: {reason}") if reason else None
+    def stale(self, *artifacts: Artifact) -> list[Element]:
+        """A notice for each reason that any of them is stale for."""
+        by_reason: dict[str | None, list[str]] = {}
+        for artifact in artifacts:
+            by_reason.setdefault(staleness(self.project, artifact), []).append(str(artifact.ref))
+        return [notice(f"stale, and not rebuilt: {written(refs)} ({why})") for why, refs in by_reason.items() if why]
 
     @contextmanager
     def attempt(self, section: Section, what: str) -> Iterator[None]:
@@ -125,7 +129,10 @@ class _Keeper(feedback.Listener):
         self.notes, self._outer = list[str](), outer
 
     def note(self, message: str) -> None:
-        self.notes.append(message)
+        if message.startswith("compiling"):  # It explains a wait.
+            self._outer.note(message)
+        elif not message.startswith(("building", "rebuilding")):
+            self.notes.append(message)
 
     def progress(self, task: str, total: float | None) -> AbstractContextManager[feedback.Advance]:  # type: ignore[override]
         return self._outer.progress(task, total)

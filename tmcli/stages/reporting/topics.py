@@ -1,7 +1,7 @@
 """The stored topics, and their shares by date and by class."""
 
 from tmcli.project.artifact import Artifact
-from tmcli.report.blocks import Section
+from tmcli.report.blocks import Section, fold
 from tmcli.report.markup import Content
 from tmcli.report.views import groups as view
 from tmcli.stages.reporting.grouping import fill_with
@@ -10,13 +10,11 @@ from tmcli.stages.topic_shares import MOST_GROUPS, Grouping
 
 
 def fill(subject: Subject, section: Section) -> None:
-    def details(artifact: Artifact, name: str) -> Content:
-        yield view.topic_cards(name, artifact.summary)
-        corpus = subject.corpus_of(artifact)
-        for by, is_known in (
-            ("date", corpus.artifact.summary["dated"]),
-            ("label", 1 < len(corpus.truth.classes) <= MOST_GROUPS),
-        ):
-            yield view.topic_shares(name, artifact.summary, Grouping(corpus, by).shares(artifact)) if is_known else None
+    def details(artifact: Artifact, name: str, is_first: bool) -> Content:
+        corpus, summary = subject.corpus_of(artifact), artifact.summary
+        is_known = {"date": corpus.artifact.summary["dated"], "label": 1 < len(corpus.truth.classes) <= MOST_GROUPS}
+        shares = [Grouping(corpus, by).shares(artifact) for by in is_known if is_known[by]]
+        each = [view.topic_cards(name, summary), *(view.topic_shares(name, summary, own) for own in shares)]
+        return each if is_first else fold("Topic by topic", each)
 
     fill_with(subject, section, details)
