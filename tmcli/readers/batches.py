@@ -46,8 +46,8 @@ def concatenate(batches: Sequence[Documents]) -> Documents:
     return Documents(**fields, columns={name: join([b.columns.get(name) for b in batches], None) for name in names})
 
 
-def gathered(batches: Iterable[tuple[Documents, bool]]) -> Iterator[Documents]:
-    """Small batches joined to about a block of text. One that is marked urgent is handed on at once."""
+def gathered(batches: Iterable[tuple[Documents, bool]], blocks: int = 1) -> Iterator[Documents]:
+    """Small batches joined to about so many blocks of text. One that is marked urgent is handed on at once."""
     waiting: list[Documents] = []
     size = count = 0
     for batch, urgent in batches:
@@ -56,7 +56,7 @@ def gathered(batches: Iterable[tuple[Documents, bool]]) -> Iterator[Documents]:
         waiting.append(batch)
         size += sum(map(len, batch.text))
         count += len(batch.line)
-        if urgent or size * 4 >= limits.BLOCK_BYTES * 3 or count >= _MOST_DOCUMENTS:
+        if urgent or size * 4 >= limits.BLOCK_BYTES * blocks * 3 or count >= _MOST_DOCUMENTS:
             yield concatenate(waiting)
             waiting, size, count = [], 0, 0
     if waiting:

@@ -14,6 +14,7 @@ from tmcli.predictions import Predictions
 from tmcli.project.hashing import content_id
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
+from tmcli.readers.batches import gathered
 from tmcli.readers.documents import Choices, Documents
 from tmcli.readers.files import is_pipe
 from tmcli.readers.options import ReadOptions
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Table = dict[str, list[Any]]
+# Each batch pays for looking its distinct words up.
+_BLOCKS_AT_ONCE = 3
 
 
 def open_any_model(project: Project, choice: str | None) -> "Model | Tagger":
@@ -61,7 +64,8 @@ def applied(
                 yield batch
 
     # Reading ahead would hold a pipe's answer back until its next line.
-    yield from (SERIAL if is_live else workers).map(lambda batch: (batch, function(batch)), batches())
+    joined = gathered(((batch, is_live) for batch in batches()), _BLOCKS_AT_ONCE)
+    yield from (SERIAL if is_live else workers).map(lambda batch: (batch, function(batch)), joined)
     for note in reading.notes:
         feedback.note(note)
     if reading.rejected:

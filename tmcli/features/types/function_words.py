@@ -13,8 +13,8 @@ from tmcli.text.tokens import Sequences
 
 # Too rare for a stop list, and for that reason telling of an author.
 _RARER = {
-    "en": "although always amid among amongst another anything around behind beneath beside besides beyond cannot despite"
-    " either else enough ever every except hence however indeed less likewise many may might moreover much must"
+    "en": "although always amid among amongst another anything around behind beneath beside besides beyond cannot"
+    " despite either else enough ever every except hence however indeed less likewise many may might moreover much must"
     " nevertheless often onto otherwise ought perhaps quite rather several shall since still thereby therefore though"
     " throughout thus till toward towards unless upon via whenever whereas whereby whether whilst whose within yet"
 }
