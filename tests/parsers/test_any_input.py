@@ -28,7 +28,7 @@ WORD = "1\tDo\tdo\tAUX\tVB\t_\t0\troot\t_\tSpaceAfter=No\n"
 SAMPLES = {
     "query": ['refund* AND NOT ("my card"~2 OR order) | account', '(a OR "b c") NEAR/3 return NEAR “charged twice”'],
     "rules": [
-        'refund* AND NOT ("my ""card" OR x) -> returns # why\n\n# note\n(a OR b) AND c => "account"\nOTHERWISE → billing'
+        'refund* AND NOT ("my ""card" OR x) -> returns # why\n\n(a OR b) AND c => "account"\nOTHERWISE → billing'
     ],
     "where": [
         "label!=billing|returns",
@@ -57,7 +57,8 @@ SAMPLES = {
     ],
     "trec": [
         "<DOC>\n<DOCNO> a </DOCNO><HL>Tea</HL><!-- c -->\n<TEXT><P>Up &hyph; &#233;</P></TEXT>\n</DOC>\n"
-        "<DOC><DOCNO>b</DOCNO><DOCHDR>\nhttp://example.org/\n</DOCHDR><html><title>T</title><a href='/x'>page</a></DOC>\n"
+        "<DOC><DOCNO>b</DOCNO><DOCHDR>\nhttp://example.org/\n</DOCHDR>"
+        "<html><title>T</title><a href='/x'>page</a></DOC>\n"
     ],
 }
 

@@ -2,7 +2,7 @@
 
     python tests/project/formats/oldest.py
 
-It installs the oldest ones in build/oldest. Each environment then trains every learner, and the other repeats its answers.
+It installs the oldest ones in build/oldest. Each environment trains every learner, and the other repeats its answers.
 """
 
 import os
