@@ -39,10 +39,8 @@ class Csr:
         """Raises ValueError where an index is out of bounds."""
         matrix = cls.of(state["indptr"].ravel(), state["indices"].ravel(), state["data"].ravel(), int(state["width"]))
         indptr, indices = matrix.indptr, matrix.indices
-        is_whole = (
-            indptr[0] == 0 and indptr[-1] == len(indices) == len(matrix.data)
+        is_whole = indptr[0] == 0 and indptr[-1] == len(indices) == len(matrix.data)
         is_whole = is_whole and (indptr[:-1] <= indptr[1:]).all()
-        )
         if not is_whole or indices.min(initial=0) < 0 or indices.max(initial=-1) >= matrix.width:
             raise ValueError("the parts of a sparse matrix do not fit together")
         return matrix
