@@ -50,6 +50,16 @@ SHOWS = [
     "mine outliers",
     "mine phrases",
     "mine rules",
+    "mine trends --corpus spans",
+    "mine trends --corpus spans --of entities",
+    "mine links --between note,entities --corpus spans",
+    "mine links --between entities --corpus spans",
+    "mine relations --corpus spans --pair Ann{odd},Rome{odd}",
+    "predict spans.jsonl --model tagger",
+    "evaluate --model tagger --errors",
+    "explain --model tagger",
+    "explain --model tagger --id 3",
+    "audit --corpus spans",
 ]
 # With -o FILE, in each table format.
 WRITES_TABLES = [
@@ -57,6 +67,7 @@ WRITES_TABLES = [
     "compare default tree",
     "predict data.csv",
     "predict data.csv --uncertain 5",
+    "predict spans.jsonl --model tagger",
     "search apple",
     "export corpus",
     "export split",
@@ -78,6 +89,14 @@ def words(line):
     return [word.format(odd=ODD, id=f"{LONG_ID}0") for word in shlex.split(line)]
 
 
+def annotated(n):
+    person, city = (name + ODD for name in (("Ann", "Rome"), ("Bob", "Oslo"))[n % 2])
+    text = f"{ODD} {person} saw {city} on day {n % 30}"
+    named = [(person, "person"), (city, "city")]
+    spans = [[text.index(name), text.index(name) + len(name), ODD + kind] for name, kind in named]
+    return {"id": n, "text": text, "spans": spans, "note": f"{ODD}{n % 2}", "date": f"2024-01-{n % 20 + 1:02}"}
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder, kinds = tmp_path_factory.mktemp("odd"), [("fruit", "apple pear plum"), ("metal", "iron zinc gold")]
@@ -93,8 +112,10 @@ def built(tmp_path_factory):
         with (folder / name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows(content)
     steps = ["ingest data.csv --text text --label label", "train --learner svm", "train --learner tree --name tree"]
+    (folder / "spans.jsonl").write_text("\n".join(json.dumps(annotated(n)) for n in range(40)), encoding="utf-8")
+    tagging = ["ingest spans.jsonl --name spans --date date", "train --corpus spans --name tagger"]
     with chdir(folder):
-        for line in (*steps, "evaluate", "cluster -k 2"):
+        for line in (*steps, "evaluate", "cluster -k 2", *tagging):
             assert execute([*words(line), "--project", "tmproject"]) == 0
     return folder
 

@@ -149,7 +149,10 @@ def _kind(name: str, cells: Sequence[Any]) -> str:
         return "number"
     if name in _PROSE:
         return "prose"
-    return "id" if name == "id" else "short" * all(isinstance(cell, str) and len(cell) <= _SHORT for cell in cells)
+    if name == "id":
+        return "id"
+    longest = max((len(written(cell)) for cell in cells if not isinstance(cell, Element)), default=None)
+    return "" if longest is None else "short" if longest <= _SHORT else "name"
 
 
 def _is_number(cell: Any) -> bool:

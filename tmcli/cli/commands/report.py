@@ -1,6 +1,7 @@
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -8,9 +9,6 @@ from tmcli import feedback
 from tmcli.cli.common import Common, CorpusRef
 from tmcli.errors import InputError, unknown
 from tmcli.stages.reporting.request import SECTIONS, TOP, Request
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 
 def command(
@@ -24,7 +22,7 @@ def command(
     ] = None,
     skip: Annotated[list[str] | None, Option(metavar="SECTION", help="Leave these out; repeatable.")] = None,
     full: Annotated[
-        bool, Option("--full", help="Audit and mine all of a large corpus, and map every clustering.")
+        bool, Option("--full", help="Check the labels of a large corpus, mine all of it, and draw every map.")
     ] = False,
     top: Annotated[int, Option(min=1, max=100, metavar="N", help="The length of each list.")] = TOP,
     word: Annotated[
@@ -84,7 +82,7 @@ def _sections(only: list[str] | None, skip: list[str] | None) -> tuple[str, ...]
     return sections
 
 
-def _save(folder: Path, images: "Iterable[tuple[str, bytes]]") -> list[str]:
+def _save(folder: Path, images: Iterable[tuple[str, bytes]]) -> list[str]:
     from tmcli.writers.files import replacing
 
     folder.mkdir(parents=True, exist_ok=True)

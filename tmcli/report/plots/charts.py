@@ -74,14 +74,17 @@ def stacked_bars(names: Sequence[str], parts: Mapping[str, Sequence[int]], width
     """For each name, its count in each part."""
     totals, left = [sum(sizes) for sizes in zip(*parts.values(), strict=True)], room_for(names, width * 0.4) + 8
     key, top = legend([(part, hue(n)) for n, part in enumerate(parts)] if len(parts) > 1 else [], left, width)
+    step = min(max(190 / len(names), _ROW), 44)
     scale, drawn = (width - left - 64) / max(*totals, 1), list[Content]()
     for row, (name, total) in enumerate(zip(names, totals, strict=True)):
-        x, y = left, top + (row + 0.5) * _ROW
+        x, y = left, top + (row + 0.5) * step
         for n, (part, sizes) in enumerate(parts.items()):
-            drawn.append(_bar(hue(n), x, y - 8, sizes[row] * scale, 16, f"{name}: {sizes[row]:,} {part}"))
+            drawn.append(
+                _bar(hue(n), x, y - step * 0.36, sizes[row] * scale, step * 0.72, f"{name}: {sizes[row]:,} {part}")
+            )
             x += sizes[row] * scale
         drawn += [_name(left, y, name), label(x + 6, y, f"{total:,}", style="soft.small")]
-    return canvas(width, top + len(names) * _ROW, key, drawn)
+    return canvas(width, top + len(names) * step, key, drawn)
 
 
 def signed_bars(weights: Sequence[tuple[str, float]], width: int = THIRD, *, is_signed: bool = True) -> Element:

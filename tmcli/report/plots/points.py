@@ -40,10 +40,8 @@ def document_map(documents: Sequence[Mapping[str, Any]], names: Sequence[str]) -
     for group in sorted(sizes):
         rows, colour = np.flatnonzero(groups == group), hue(group - 1) if group else "soft"
         lead = f"{group}. {shortened(names[group - 1], 50)}" if group else "in no group"
-        hints = (
-            f"{shortened(documents[n]['id'], 60)} · {lead}\n{shortened(documents[n]['text'], _HINT)}"
-            for n in rows.tolist()
-        )
+        members = [documents[n] for n in rows.tolist()]
+        hints = (f"{shortened(one['id'], 60)} · {lead}\n{shortened(one['text'], _HINT)}" for one in members)
         own = (
             el("circle", el("title", hint), cx=x, cy=y, r=radius)
             for hint, (x, y) in zip(hints, places[rows].round(1).tolist(), strict=True)

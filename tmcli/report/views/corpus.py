@@ -15,6 +15,12 @@ from tmcli.report.plots.charts import histogram, stacked_bars
 from tmcli.report.wording import percent, written
 
 Json = Mapping[str, Any]
+_KINDS = {
+    "unlabelled": ", with no labels",
+    "regression": ", with a number to predict",
+    "tagging": ", with a tag on each token",
+    "span-tagging": ", with labelled spans",
+}
 _MOST_CLASSES, _BINS, _MOST_PERIODS = 20, 40, 120
 
 
@@ -46,7 +52,7 @@ def show_facts(section: Section, corpus: Json, split: Json, tokens: Json) -> Non
         sentence += f" in {len(labels):,} classes"
         if len(set(labels.values())) > 1:
             sentence += f"; the largest, {written(largest)}, has {percent(share)} of those labelled"
-    section.conclude(sentence + ", with no labels" * (corpus["task"] == "unlabelled") + ".")
+    section.conclude(f"{sentence}{_KINDS.get(corpus['task'], '')}.")
 
 
 def class_sizes(labels: Mapping[str, int], by_part: Mapping[str, Mapping[str, int]]) -> Element | None:
@@ -95,6 +101,6 @@ def dates(moments: Array) -> Element | None:
 
 
 def _binned(values: Array, across: Axis, bins: int) -> Element:
-    sizes, edges = np.histogram(values, bins, (across.low, across.high))
+    sizes, edges = np.histogram(values.round(9), np.linspace(across.low, across.high, bins + 1).round(9))
     hints = [f"{edges[n]:,.6g} to {edges[n + 1]:,.6g}: {counted(size, 'document')}" for n, size in enumerate(sizes)]
     return histogram(sizes.tolist(), across, hints)

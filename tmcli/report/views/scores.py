@@ -119,8 +119,9 @@ def opening(summary: Json) -> Content:
 
 def metric_table(summary: Json) -> Element | None:
     rows = [
-        [capital(spoken(name)), score, number(span(summary["intervals"][name])), summary["baseline"][name]]
+        [capital(spoken(name)), score, number(span(summary["intervals"][name])), trivial and round(trivial, 6)]
         for name, score in summary["metrics"].items()
+        for trivial in [summary["baseline"][name]]
     ]
     positive = summary.get("positive")
     told = aside(f"Areas and break-even are about the class {written(positive)}.") if positive else None
@@ -129,7 +130,9 @@ def metric_table(summary: Json) -> Element | None:
 
 def class_table(title: str, classes: Mapping[str, Json], more: Mapping[str, Mapping[str, Any]]) -> Element | None:
     """The weakest first. `more` has further columns, by class."""
-    names = sorted(classes, key=lambda name: (not classes[name]["support"], classes[name]["f1"] or 0))
+    names = sorted(
+        classes, key=lambda name: (not classes[name]["support"], classes[name]["f1"] or 0, -classes[name]["support"])
+    )
     rows = [
         [name, own["precision"], own["recall"], meter(own["f1"]), own["support"], *(c.get(name) for c in more.values())]
         for name in names

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 import tmcli
 from tmcli import feedback, lazy
+from tmcli.phrasing import counted
 from tmcli.project.artifact import Artifact
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
@@ -17,6 +18,7 @@ from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.reporting.overlay import Overlay
 from tmcli.stages.reporting.request import SECTIONS, Request
 from tmcli.stages.reporting.subject import Subject, kept_notes
+from tmcli.stages.status import STALE
 from tmcli.stages.tagging.mining import seed_pairs
 
 
@@ -46,6 +48,8 @@ def report(pipeline: Pipeline, request: Request) -> Report:
                 lazy.load(f"tmcli.stages.reporting.{key}:fill")(subject, section)
             sections += [section] if section.body else []
             advance(done)
+    if stale := [entry for entry in subject.status.entries if entry.state == STALE]:
+        feedback.note(f"stale, and shown without rebuilding: {counted(len(stale), 'artifact')}; see `tmcli status`")
     title = request.title or f"Report on {_called(project, corpus)}"
     subtitle = f"Project {project.root.resolve().name} · {corpus.ref} · {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
     whole = page(
@@ -69,4 +73,5 @@ def _called(project: Project, corpus: Artifact) -> str:
     paths = [PurePath(path) for path in corpus.origin.sources if path != "-"]
     if corpus.name != DEFAULT or not paths:
         return corpus.name if corpus.name != DEFAULT else project.root.resolve().name
-    return paths[0].name if len(paths) == 1 else paths[0].parent.name.strip(".") or paths[0].name
+    is_telling = len(paths) == 1 and not paths[0].name.startswith("train.")
+    return paths[0].name if is_telling else paths[0].parent.name.strip(".") or paths[0].name

@@ -1,31 +1,60 @@
 """What the audit finds."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from tmcli.phrasing import counted
+from tmcli.project.refs import Ref
 from tmcli.report.blocks import Section, aside, fold, notice, paragraph, records, table, tile
 from tmcli.report.markup import Content, el
 from tmcli.report.wording import capital, shortened, spoken, written
 from tmcli.stages.audit import audit
+from tmcli.stages.audits.copies import check_copies, check_leaks
 from tmcli.stages.audits.findings import Audit
+from tmcli.stages.audits.labels import check_classes
+from tmcli.stages.audits.subject import Subject as Audited
+from tmcli.stages.audits.texts import check_empty, check_language, check_shortcuts
 from tmcli.stages.reporting.subject import Subject
+from tmcli.stages.stored.split import Split
 
-# Checking labels fits several models, so a larger corpus is audited only on request.
+# Checking labels fits several models, so those of a larger corpus are checked only on request.
 MOST_TOKENS, MOST_DOCUMENTS = 2_000_000, 20_000
+_ON_REQUEST = "in a corpus of this size, only `tmcli report --full` looks for them"
 _TITLES = {"empty_ids": "Empty documents", "foreign": "Other languages", "leaks": "Leaks into test"}
 
 
 def fill(subject: Subject, section: Section) -> None:
     lengths = subject.tokens.all_lengths
-    if not subject.request.full and (lengths.sum() > MOST_TOKENS or len(lengths) > MOST_DOCUMENTS):
-        section.add(notice("a corpus of this size is audited only by `tmcli report --full`, or by `tmcli audit`", ""))
-        section.conclude("Not run on a corpus of this size; `tmcli report --full` runs it.")
-        return
-    found = audit(subject.pipeline, subject.given, subject.request.top)
+    if subject.corpus.truth.task.is_tagging:
+        found = _audit_in_part(subject, (check_leaks, check_copies, check_empty, check_language), [subject.corpus_ref])
+        found.not_checked["suspect_labels"] = "the labels are on tokens"
+    elif subject.request.full or (lengths.sum() <= MOST_TOKENS and len(lengths) <= MOST_DOCUMENTS):
+        found = audit(subject.pipeline, subject.given, subject.request.top)
+    else:
+        checks = (check_leaks, check_shortcuts, check_copies, check_classes, check_empty, check_language)
+        found = _audit_in_part(subject, checks, subject.given)
+        found.not_checked["suspect_labels"] = _ON_REQUEST
+    if subject.model and subject.stale(subject.model):
+        section.add(
+            aside("The audit is of the corpus as it is now; stale inputs were made again for it, and not kept.")
+        )
+    _show(section, found)
+
+
+def _audit_in_part(subject: Subject, checks: Sequence[Callable[[Audited, Audit], None]], given: list[Ref]) -> Audit:
+    split = Split(subject.pipeline.inputs(["split"], given)["split"].artifact)
+    audited = Audited(subject.pipeline, given, subject.corpus, split, subject.tokens, subject.request.top, 0)
+    found = Audit(len(subject.corpus))
+    for check in checks:
+        check(audited, found)
+    return found
+
+
+def _show(section: Section, found: Audit) -> None:
     section.tiles.append(tile("audit findings", len(found.findings)))
     if not found.findings:
         section.add(notice(f"the audit finds nothing amiss in {counted(found.documents, 'document')}", "good"))
-        section.conclude("Nothing is found amiss.", "good")
+        section.conclude("The checks that were made find nothing amiss.", "good")
     checks = dict.fromkeys(finding.check for finding in found.findings)
     for check in checks:
         own = [finding for finding in found.findings if finding.check == check]
@@ -35,6 +64,8 @@ def fill(subject: Subject, section: Section) -> None:
         section.add(el("h3", _TITLES.get(check) or capital(spoken(check))), told, _details(found, check))
     if "suspect_labels" not in checks:
         section.add(fold("No label is likely to be wrong. These fit least", _details(found, "suspect_labels")))
+    if found.not_checked.get("suspect_labels") == _ON_REQUEST:
+        section.conclude(f"Not checked for wrong labels: {_ON_REQUEST}.")
     section.add(aside(f"Not checked for {spoken(check)}: {why}.") for check, why in found.not_checked.items())
 
 

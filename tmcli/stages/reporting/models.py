@@ -107,12 +107,12 @@ def _evaluation(subject: Subject, artifact: Artifact, name: str, number: int) ->
             yield columns(shown.against_targets(), metrics)
         elif task is Task.MULTI_LABEL:
             yield by_class(shown.errors_by_class()), aside("Click a count of errors to read the documents.")
-            yield shown.probability_curves(summary), columns(metrics)
+            yield shown.probability_curves(summary), metrics
         elif len(summary["classes"]) <= _SMALL_MATRIX:
             yield columns(el("div", shown.confusion_matrix(), by_class({})), metrics), shown.probability_curves(summary)
         else:
-            yield shown.confusion_matrix(), columns(by_class({}), el("div", shown.commonest_confusions()))
-            yield shown.probability_curves(summary), columns(metrics)
+            yield shown.confusion_matrix(), columns(shown.commonest_confusions(), metrics), by_class({})
+            yield shown.probability_curves(summary)
         yield shown.drawers(_QUOTED_OTHERS if number else _QUOTED_FIRST)
         worst = mistakes(evaluation.scored, shown.lookup, top)
     if not number and not curve and subject.model:

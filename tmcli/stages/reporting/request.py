@@ -25,7 +25,7 @@ class Request:
     model: str | None = None
     # The length of each list.
     top: int = TOP
-    # Whether to audit and mine every document, and to map every clustering, however long it takes.
+    # Whether to check every label, mine every document, and to map every clustering, however long it takes.
     full: bool = False
     # For concordances, and seed pairs for relations.
     words: tuple[str, ...] = ()
