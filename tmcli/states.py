@@ -29,10 +29,11 @@ def _fits(value: Any, wanted: Any) -> bool:
         return _is_array_of(value, next(iter(get_args(parts[-1])), parts[-1]))
     if kind is dict:
         return isinstance(value, dict) and _all_fit(value, parts[0]) and _all_fit(value.values(), parts[1])
+    # A tuple is stored as a list, and either will do for the other.
     if kind is tuple and parts[-1] is not ...:
-        return isinstance(value, tuple) and len(value) == len(parts) and all(map(_fits, value, parts))
+        return isinstance(value, list | tuple) and len(value) == len(parts) and all(map(_fits, value, parts))
     if kind in (list, tuple, frozenset):
-        return isinstance(value, kind) and _all_fit(value, parts[0])
+        return isinstance(value, list | tuple | frozenset) and _all_fit(value, parts[0])
     return kind is Any or not isinstance(kind, type) or isinstance(value, kind)
 
 

@@ -1,10 +1,11 @@
 """Rules as text: `refund AND NOT "thank you" -> billing`, one a line."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 
 from tmcli.errors import InputError
 
@@ -18,7 +19,7 @@ _MOST_CLAUSES, _MOST_NESTING = 5000, 50
 # Word processors curl quotes.
 _QUOTED = r'["“„](?:[^"“”]|"")*["”“]'
 _TOKEN = re.compile(rf'\s*({_QUOTED}|->|=>|→|[()]|(?:(?!->|=>)[^\s()"“”„→])+)')
-_LABEL = re.compile(rf"\s*(?:(?P<quoted>{_QUOTED})|(?P<bare>.*?))(?:\s+#.*)?\s*")
+_LABEL = re.compile(rf"\s*+(?:(?P<quoted>{_QUOTED})|(?P<bare>.*?\S))(?:\s+#.*)?\s*")
 _EXAMPLE = 'write a rule as: refund AND NOT "thank you" -> billing'
 
 
@@ -130,9 +131,6 @@ def _takes(tokens: list[str], token: str) -> bool:
 def _joined(parts: list[list[Clause]], *, needs_all: bool) -> list[Clause]:
     if not needs_all:
         return [clause for part in parts for clause in part]
-    clauses: list[Clause] = [()]
-    for part in parts:
-        if len(parts) > 1 and len(clauses) * len(part) > _MOST_CLAUSES:
-            raise _SyntaxError(f"it multiplies out to more than {_MOST_CLAUSES:,} alternatives; split the rule")
-        clauses = [tuple(dict.fromkeys(first + second)) for first, second in product(clauses, part)]
-    return clauses
+    if len(parts) > 1 and math.prod(map(len, parts)) > _MOST_CLAUSES:
+        raise _SyntaxError(f"it multiplies out to more than {_MOST_CLAUSES:,} alternatives; split the rule")
+    return [tuple(dict.fromkeys(chain(*choice))) for choice in product(*parts)]

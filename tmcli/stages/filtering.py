@@ -16,7 +16,7 @@ from tmcli.readers.dates import DateParser, holds_dates
 from tmcli.readers.numbers import NumberParser
 from tmcli.stages.stored.corpus import Corpus
 
-_CONDITION = re.compile(r"\s*(.+?)\s*(!=|!~|>=|<=|==|=|>|<|~)\s*(.*?)\s*", re.DOTALL)
+_CONDITION = re.compile(r"\s*+(.+?)(!=|!~|>=|<=|==|=|>|<|~)(.*)", re.DOTALL)
 _PERIOD = re.compile(r"\d{4}(-\d\d(-\d\d)?)?")
 _ORDERS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
@@ -44,7 +44,7 @@ class _Condition:
                 f"--where {written!r} is no condition; write one such as label=sport, 'stars>3', 'date>=2020-01-01'"
                 " or subject~refund, in quotes if it holds > or <"
             )
-        column, sign, value = match.groups()
+        column, sign, value = map(str.strip, match.groups())
         if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
             values = [value[1:-1]]
         else:

@@ -10,6 +10,8 @@ import numpy as np
 from tmcli.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from tmcli.errors import InputError
 from tmcli.parameters import Settings
+from tmcli.readers.documents import Choices
+from tmcli.states import well_typed
 from tmcli.tagging import schemes
 from tmcli.tagging.chain import Chain
 from tmcli.tagging.passages import Cells, Marks, Passages
@@ -169,7 +171,9 @@ class Tagger:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Tagger":
         if state["tmcli_tagger"] > FORMAT:
-            raise ValueError(f"it has format {state['tmcli_tagger']}, and this tmcli reads up to {FORMAT}")
+            raise ValueError(
+                f"it has format {state['tmcli_tagger']}, and this tmcli reads up to {FORMAT}; upgrade tmcli"
+            )
         task, classes = Task(state["task"]), [str(name) for name in state["classes"]]
         if not task.is_tagging or state["scheme"] not in schemes.SCHEMES or "" not in state["usual"]:
             raise ValueError("it is no whole tagger")
@@ -178,7 +182,10 @@ class Tagger:
         chain = Chain.from_state(state["chain"], features.count, states)
         linker = state["linker"] and Linker.from_state(state["linker"])
         rest = dict(state["settings"]), linker, dict(state["usual"]), dict(state["reading"]), state["seen"]
-        return cls(task, classes, state["scheme"], features, chain, *rest)
+        if not isinstance(state["settings"].get("outside_penalty") or 0.0, int | float):
+            raise ValueError("its penalty is no number")
+        Choices.from_state(state["reading"])
+        return well_typed(cls(task, classes, state["scheme"], features, chain, *rest))
 
 
 def _pieces(passages: Passages) -> Iterator[Passages]:

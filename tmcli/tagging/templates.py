@@ -194,6 +194,11 @@ class TokenFeatures:
             [tuple((str(name), int(at)) for name, at in template) for template in state["templates"]],
             [np.asarray(keys, np.int64) for keys in state["keys"]],
         )
+        empty = np.zeros(1, np.int64)
+        attributes = found._attributes(Passages([], [], empty, empty, {name: [] for name in found.columns}))
+        used = {name for template in found.templates for name, _ in template}
+        if not (used and all(found.templates) and used <= attributes.keys() <= found.values.keys()):
+            raise ValueError("its templates do not fit its attributes")
         for template, keys in zip(found.templates, found.keys, strict=True):
             fits = keys.min(initial=0) >= 0 and keys.max(initial=0) < math.prod(found._radices(template))
             if not fits or keys.ndim != 1 or any(abs(at) > 9 for _, at in template):

@@ -27,7 +27,16 @@ def main():
     wanted = [*project["dependencies"], *project["optional-dependencies"]["embeddings"]]
     venv.create(FOLDER, with_pip=True)
     oldest = FOLDER / Path(sys.executable).parent.name / Path(sys.executable).name
-    run(oldest, "-m", "pip", "install", "--quiet", "pytest", *(line.replace(">=", "==") for line in wanted))
+    run(
+        oldest,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "pytest",
+        *(line.replace(">=", "==") for line in wanted),
+        PYTHONPATH="",
+    )
     for maker, user, name in (sys.executable, oldest, "newest.zip"), (oldest, sys.executable, "oldest.zip"):
         run(maker, HERE / "keep.py", FOLDER / name)
         run(user, "-m", "pytest", "-q", HERE.with_name("test_formats.py"), TMCLI_KEPT=str(FOLDER / name))
