@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+_MOST_CHOICES = 100
+
 
 class TmcliError(Exception):
     """A failure that is shown without a traceback."""
@@ -38,5 +40,10 @@ def missing_extra(what: str, extra: str) -> InputError:
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
-    """The error for a name that is not among the valid ones, which it lists."""
-    return InputError(f"there is no {what} {name!r}; choose from: {', '.join(choices)}")
+    """The error for a name that is not among the valid ones, which it lists; of very many, the most alike."""
+    names = list(choices)
+    if len(names) > _MOST_CHOICES:
+        from difflib import get_close_matches
+
+        names = [*get_close_matches(name, names, 10, 0), f"and {len(names) - 10:,} more"]
+    return InputError(f"there is no {what} {name!r}; choose from: {', '.join(names)}")

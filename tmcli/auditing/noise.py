@@ -49,7 +49,7 @@ def is_contradicted(views: Floats, truth: Truth) -> Bools:
 def _exclusive(views: Floats, truth: Truth) -> Judge:
     """The true class follows a softmax of the evidence, and with probability `noise` another is written down."""
     rivals, rows, median = views.shape[2] - 1, np.arange(len(truth)), float(np.median(views[0]))
-    floor = 0.05 * float(views[1].mean()) + 1e-9
+    floor = 0.05 * float(np.maximum(views[1], 0).mean()) + 1e-9
 
     def evidence_in(own: Floats) -> Floats:
         # A class that scores like most is ruled out more firmly than its distance from the best one says.

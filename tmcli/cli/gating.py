@@ -7,10 +7,11 @@ from typing import Annotated
 
 from typer import Option
 
+from tmcli import feedback
 from tmcli.cli.output import Output
 from tmcli.errors import InputError
 from tmcli.evaluation.gates import Gate, Metrics, Verdict, check_together, enforce
-from tmcli.evaluation.names import resolve
+from tmcli.evaluation.names import resolve, scale_of
 from tmcli.learners.registry import OUTLIER
 from tmcli.project.manifest import Json
 from tmcli.stages.catalog import needs_labels
@@ -44,10 +45,13 @@ class GateFlags:
             resolve(gate.metric, corpus["task"], classes_of(corpus, gate.metric))
 
     def verdicts(self, metrics: Metrics) -> list[Verdict]:
+        for gate in self.gates:
+            if gate.is_minimum and not scale_of(gate.metric).higher_is_better:
+                feedback.note(f"{gate} passes the worst models, since a lower {gate.metric} is better; --max bounds it")
         return [gate.verdict(metrics) for gate in self.gates]
 
     def passes(self, metrics: Metrics) -> bool:
-        return all(verdict.passed for verdict in self.verdicts(metrics))
+        return all(gate.verdict(metrics).passed for gate in self.gates)
 
     def enforce(self, metrics: Metrics) -> None:
         enforce(self.verdicts(metrics))
@@ -66,6 +70,11 @@ class CiFlags:
         """`table` is a file of rows that the command writes too."""
         if out.json + sum(path in _STANDARD_OUTPUT for path in (self.markdown, self.junit, table)) > 1:
             raise InputError("only one of --json, --markdown, --junit and -o can go to standard output; name a file")
+        files = [path for path in (self.markdown, self.junit, table) if path]
+        if Path() in files:
+            raise InputError("--markdown, --junit and -o take a file's name; if a variable gives it, it may be unset")
+        if len({path.resolve() for path in files}) < len(files):
+            raise InputError("--markdown, --junit and -o each need a file of their own")
 
     def conclude(
         self,

@@ -6,17 +6,24 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from tmcli.cli.completion import among
 from tmcli.errors import InputError, unknown
 from tmcli.learners.grids import SEARCHES, lists_values
 from tmcli.learners.registry import AUTO, BLOCK_WEIGHT, LEARNERS, ONE_CLASS, RULES, SHARED, learner_named
 from tmcli.parameters import Parameter
 from tmcli.stages.options import FeaturizeOptions, TrainOptions
+from tmcli.tagging.settings import CRF, PARAMETERS
 
 
 @dataclass(frozen=True)
 class LearnerFlags:
     learner: Annotated[
-        str | None, Option(metavar="NAME", help=f"One of: {AUTO} (the default), {', '.join(LEARNERS)}.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help=f"One of: {AUTO} (the default), {', '.join(LEARNERS)}; {CRF} for tags and spans.",
+            autocompletion=among([AUTO, *LEARNERS, CRF]),
+        ),
     ] = None
     assignments: Annotated[
         list[str] | None,
@@ -31,8 +38,8 @@ class LearnerFlags:
     def options(self, seed: int) -> TrainOptions:
         """What cannot work is refused before any input is built."""
         learner, assignments = self.learner or (RULES if self.rules else AUTO), tuple(self.assignments or ())
-        if learner != AUTO:
-            learner_named(learner)
+        if learner not in (AUTO, CRF, *LEARNERS):
+            raise unknown("learner", learner, (AUTO, *LEARNERS, CRF))
         if self.search not in (None, *SEARCHES):
             raise unknown("search called", str(self.search), SEARCHES)
         if self.budget is not None and not 0 < self.budget < float("inf"):
@@ -62,12 +69,18 @@ SETTING_COLUMNS = ("learner", "setting", "default", "values", "meaning")
 
 def setting_rows(learner: str | None) -> Iterator[dict[str, Any]]:
     """A row for each learner, and one for each of its settings."""
+    if learner == CRF:
+        yield {"learner": CRF, "values": ["tagging", "span-tagging"], "meaning": "A conditional random field."}
+        yield from _rows(CRF, PARAMETERS, {})
+        return
     for name in LEARNERS if learner in (None, AUTO) else [str(learner)]:
         entry = learner_named(name)
         yield {"learner": name, "values": list(entry.tasks), "meaning": entry.summary}
         suited = {key: SHARED[key] for key in entry.weighting if key in SHARED}
         yield from _rows(name, {**entry.parameters, **suited}, entry.weighting)
     yield from _rows("any", {**SHARED, "weight.TYPE": BLOCK_WEIGHT}, {})
+    if learner in (None, AUTO):
+        yield from setting_rows(CRF)
 
 
 def _rows(learner: str, parameters: Mapping[str, Parameter], defaults: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

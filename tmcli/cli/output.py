@@ -71,17 +71,11 @@ class Output:
             print()
             sys.stdout.writelines("\t".join(map(self._text, row)) + "\n" for row in (header, *rows))
             return
-        from rich import box
-        from rich.console import Console
-        from rich.table import Table
+        from tmcli.cli.columns import print_table
 
-        table = Table(title=title and self.styled(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
-        for name, *cells in zip(header, *rows, strict=True):
-            is_numeric = all(isinstance(cell, int | float | None) for cell in cells)
-            table.add_column(self.styled(name), justify="right" if is_numeric else "left", overflow="fold")
-        for row in rows:
-            table.add_row(*map(self.styled, row))
-        Console(highlight=False).print(table)
+        numeric = [all(isinstance(cell, int | float | None) for cell in cells) for cells in zip(*rows, strict=True)]
+        head, *body = ([*map(self.styled, row)] for row in (header, *rows))
+        print_table(head, body, numeric, self.styled(title) if title else None)
 
     def styled(self, cell: Any) -> Any:
         """The cell as rich text, in which brackets are not markup."""

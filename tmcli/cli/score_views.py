@@ -59,10 +59,11 @@ def show_evaluation(out: Output, summary: Json) -> None:
 def _show_classes(out: Output, summary: Json) -> None:
     classes, columns = summary.get("classes", {}), ["precision", "recall", "f1", "support"]
     shown, title = list(classes), None
-    if out.is_terminal and len(classes) > _MOST_CLASSES_SHOWN:
-        occurring = [name for name in classes if classes[name]["f1"] is not None]
-        shown = sorted(occurring, key=lambda name: (classes[name]["f1"], -classes[name]["support"]))[:20]
-        title = f"The weakest of {len(classes):,} classes; --json has all"
+    if len(classes) > _MOST_CLASSES_SHOWN:
+        shown = [name for name in classes if classes[name]["f1"] is not None]
+        if out.is_terminal:
+            shown = sorted(shown, key=lambda name: (classes[name]["f1"], -classes[name]["support"]))[:20]
+            title = f"The weakest of {len(classes):,} classes; --json has all"
     out.table(["class", *columns], [[name, *(classes[name][c] for c in columns)] for name in shown], title)
     relations = summary.get("relations", {})
     out.table(["relation", *columns], [[name, *(own[c] for c in columns)] for name, own in relations.items()])

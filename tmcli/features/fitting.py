@@ -101,6 +101,11 @@ class RecipeFitter:
         is_rare = is_count & (frequencies < weighting.min_df)
         is_common = is_count & (frequencies > (most * self._counts.height if most <= 1 else most))
         kept = is_weighed & ~is_rare & ~is_common
+        if is_rare.all() and not frequencies.any():
+            raise NoFeatureError(
+                f"no feature is left: none of the {len(kept):,} occurs in the"
+                f" {counted(self._counts.height, 'training document')}; add another --type in `tmcli featurize`"
+            )
         if not kept.any():
             raise NoFeatureError(
                 f"no feature is left of {len(kept):,}: --min-df {weighting.min_df} took {is_rare.sum():,}, --max-df"

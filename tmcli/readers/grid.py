@@ -1,5 +1,6 @@
 """Rows of cells, from a delimited file or a sheet, as named columns."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
@@ -16,26 +17,28 @@ Block = tuple[list[int], list[Row]]
 def read_grid(source: Source, blocks: Iterable[Block], delimiter: str | None = None) -> Iterator[Rows]:
     """`delimiter` is what a text was cut at if it spilled over several cells; a sheet has none."""
     grid: _Grid | None = None
-    held_lines: list[int] = []
-    held: list[Row] = []
-    for lines, rows in map(_without_blank_rows, blocks):
+    held: Block = [], []
+    for block in blocks:
         if grid is None:
-            held_lines, held = lines, rows = held_lines + lines, held + rows
+            held = block = held[0] + block[0], held[1] + block[1]
+            filled = _without_blank_rows(block)
             # On a pipe the header can arrive by itself.
-            if not rows or (len(rows) == 1 and source.options.header is not False):
+            if len(filled[1]) < 1 + (source.options.header is not False):
+                held = held if source.account.keep_blank_lines else filled
                 continue
-            grid = _Grid(source, lines, rows, delimiter)
-            lines, rows = lines[grid.start :], rows[grid.start :]
-        yield grid.columns(lines, rows)
-    if grid is None and held:
-        grid = _Grid(source, held_lines, held, delimiter)
-        yield grid.columns(held_lines[grid.start :], held[grid.start :])
+            grid = _Grid(source, *filled, delimiter)
+        yield grid.columns(block)
+    if grid is None and (filled := _without_blank_rows(held))[1]:
+        yield _Grid(source, *filled, delimiter).columns(held)
+
+
+def _blank_rows(rows: list[Row]) -> set[int]:
+    return {at for at, row in enumerate(rows) if not (row and str(row[0]).strip()) and not header.count_filled(row)}
 
 
 def _without_blank_rows(block: Block) -> Block:
     lines, rows = block
-    blank = {at for at, row in enumerate(rows) if not (row and str(row[0]).strip()) and not header.count_filled(row)}
-    if not blank:
+    if not (blank := _blank_rows(rows)):
         return block
     kept = [at for at in range(len(rows)) if at not in blank]
     return [lines[at] for at in kept], [rows[at] for at in kept]
@@ -47,9 +50,10 @@ class _Grid:
         titles, has_header = header.locate(rows, source.options.header, source.wanted)
         for line in lines[:titles]:
             source.note("skipped title rows above the table", line)
-        self.start = titles + has_header
+        start = titles + has_header
+        self._last_line_above = lines[start - 1] if start else 0
         self._header = rows[titles] if has_header else None
-        body = rows[self.start :]
+        body = rows[start:]
         if self._header and _has_row_names(self._header, body):
             self._header = ("", *self._header)
         if self._header is None:
@@ -67,8 +71,17 @@ class _Grid:
         self._names = header.column_names(self._header or [], named)
         self._ends_with_text = named < self._width and _wordiest(body[:200], named) == named - 1
 
-    def columns(self, lines: list[int], rows: list[Row]) -> Rows:
-        width = len(self._names)
+    def _body(self, block: Block) -> Block:
+        start, width = bisect_right(block[0], self._last_line_above), len(self._names)
+        lines, rows = block[0][start:], block[1][start:]
+        if not self._source.account.keep_blank_lines or not (blank := _blank_rows(rows)):
+            return _without_blank_rows((lines, rows))
+        # An empty line is a row only in a table of one column; in a wider one, a row has separators.
+        kept = [at for at, row in enumerate(rows) if at not in blank or len(row) > 1 or width == 1]
+        return [lines[at] for at in kept], [("",) * width if at in blank else rows[at] for at in kept]
+
+    def columns(self, block: Block) -> Rows:
+        (lines, rows), width = self._body(block), len(self._names)
         if set(map(len, rows)) != {width} or self._header in rows:
             kept = [(line, fit) for line, row in zip(lines, rows, strict=True) if (fit := self._fitted(line, row))]
             lines, rows = [line for line, _ in kept], [row for _, row in kept]

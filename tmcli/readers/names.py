@@ -20,12 +20,15 @@ LABEL = _listed("label labels class classes class_label gold_label")
 TARGET = _listed("target")
 PLURAL_LABEL = _listed("labels classes categories tags topics genres intents emotions")
 CATEGORY = (
-    *_listed("category sentiment intent topic tag genre emotion polarity label_text label_name"),
+    *_listed("category sentiment intent topic tag genre emotion polarity queue label_text label_name"),
     *PLURAL_LABEL,
     *_listed("kategorie klasse catégorie categoria categoría classe clase etiqueta etiket"),
 )
 SCORE = _listed("score rating stars y")
-ID = _listed("id _id doc_id document_id docid docno uid uuid guid text_id tweet_id review_id message_id ticket_id")
+ID = _listed(
+    "id _id doc_id document_id docid docno uid uuid guid text_id tweet_id review_id message_id ticket_id ticket_# "
+    "ticket_number"
+)
 DATE = _listed(
     "date datetime timestamp created_at created created_utc created_date published published_at publication_date "
     "posted posted_at sent sent_at received review_date datum fecha"

@@ -12,9 +12,10 @@ from tmcli.stages import options, sources
 def needs_labels(corpus: Json) -> None:
     """Refuse a corpus, given its summary, that nothing can be learned from."""
     if corpus["task"] == "unlabelled":
+        candidates = "".join(f". Note: {note}" for note in corpus.get("warnings", ()) if "--label names" in note)
         raise InputError(
             "the corpus has no labels to learn from; ingest it with --label COLUMN or --target COLUMN, or add some"
-            " with `tmcli label FILE`"
+            f" with `tmcli label FILE`{candidates}"
         )
 
 

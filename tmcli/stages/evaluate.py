@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from tmcli.arrays import Array, Longs
+from tmcli.evaluation.gates import SLACK
 from tmcli.evaluation.metrics import score, values
-from tmcli.evaluation.names import headline
+from tmcli.evaluation.names import headline, scale_of
 from tmcli.evaluation.scored import Scored, is_among, numbers_among, with_classes
 from tmcli.model import Model
 from tmcli.parallel import Workers
@@ -18,7 +19,7 @@ from tmcli.readers.options import ReadOptions
 from tmcli.stages import sources
 from tmcli.stages.job import Job
 from tmcli.stages.options import EvaluateOptions
-from tmcli.stages.scoring import labelled_rows, part_hash, score_rows, stored_counts, truth_for
+from tmcli.stages.scoring import flags_outliers, labelled_rows, part_hash, score_rows, stored_counts, truth_for
 from tmcli.stages.stored.corpus import Corpus, field_file
 from tmcli.stages.stored.evaluation import write_evaluation
 from tmcli.stages.stored.features import Features
@@ -115,6 +116,10 @@ def _summary(
     is_seen, warnings = is_among(scored.fingerprints, seen), []
     counts = {"documents": len(scored), "no_evidence": int((~scored.has_evidence).sum())}
     summary = {"on": facts["on"], "task": scored.task.value, **counts, **facts, **score(scored, training)}
+    if flags_outliers(model):
+        _keep_classes(summary, model.classes)
+    if not _beats_baseline(summary, metric := headline(scored.task)[0]):
+        warnings.append(f"by {metric} the model does no better here than the baseline, which reads no text")
     if overlap := int(is_seen.sum()):
         summary["seen_in_training"] = overlap
         if overlap < len(scored):
@@ -136,6 +141,20 @@ def _summary(
 
         summary["slices"] = {name: sliced(scored, cells) for name, cells in columns.items()}
     return {**summary, "warnings": warnings}
+
+
+def _keep_classes(summary: Json, names: Sequence[str]) -> None:
+    """A one-class model's other labels all count as outliers, which leaves their own rows empty."""
+    kept = [number for number, name in enumerate(summary["classes"]) if name in names]
+    summary["classes"] = {name: scores for name, scores in summary["classes"].items() if name in names}
+    if "confusion" in summary:
+        summary["confusion"] = [[summary["confusion"][true][given] for given in kept] for true in kept]
+
+
+def _beats_baseline(summary: Json, metric: str) -> bool:
+    own, trivial = summary["metrics"][metric], summary["baseline"][metric]
+    sign = 1 if scale_of(metric).higher_is_better else -1
+    return own is None or trivial is None or sign * (own - trivial) > SLACK
 
 
 def _column(corpus: Corpus, name: str) -> list[Any]:

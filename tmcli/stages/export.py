@@ -71,6 +71,8 @@ def format_for(kind: str, path: Path, format: str | None) -> str:
                 raise
     if format:
         raise unknown(f"{kind} format", format, known)
+    if not exporter.rows and name in tables.FORMATS:
+        raise InputError(f"a {kind} is no table, so it is not written to {path}; name a .{exporter.usual} file")
     if exporter.usual and (not name or len(known) == 1):
         return exporter.usual
     raise InputError(f"cannot tell the format of {path}; give --format, one of: {', '.join(known)}")

@@ -9,6 +9,7 @@ from tmcli import feedback
 from tmcli.errors import InputError
 from tmcli.parallel import Workers
 from tmcli.phrasing import counted
+from tmcli.project.artifact import Artifact
 from tmcli.project.draft import Draft
 from tmcli.project.manifest import Json, Origin
 from tmcli.project.refs import Ref
@@ -63,11 +64,21 @@ def ingest(
             outcome = commit(writer, origin, build, previous if options.append or None in hashes.values() else None)
         writer.publish(outcome.artifact)
     show_warnings(outcome.summary)
+    if previous and outcome.built and not options.append:
+        _note_other_columns(previous, outcome.artifact)
     if rejected := outcome.summary["rejected"]:
         feedback.note(
             f"set {counted(rejected, 'malformed record')} aside in {outcome.artifact.folder / 'rejected.jsonl'}"
         )
     return outcome
+
+
+def _note_other_columns(old: Artifact, new: Artifact) -> None:
+    """A job that forgets a flag would otherwise learn from other columns, and nobody would know."""
+    for role in ("text", "label", "target"):
+        flagged, before, now = old.origin.options.get(role), *(own.summary["columns"].get(role) for own in (old, new))
+        if flagged and not new.origin.options.get(role) and before != now:
+            feedback.note(f"{old.ref} was read with --{role}, and this version without: it has another {role} or none")
 
 
 def _refuse_repeats(arguments: list[str]) -> None:

@@ -29,6 +29,11 @@ def labelled_rows(corpus: Corpus, split: Split, part: str) -> tuple[Longs, int]:
     """Those of a part, and the number of its other documents."""
     everything = split.rows(PARTS.index(part))
     rows = everything[corpus.truth.known[everything]]
+    if not len(everything) and part == "test":
+        raise InputError(
+            "the test part has no labelled documents; it needs more distinct ones, or `tmcli split` with a larger"
+            " --test-size or a finer --group; `tmcli evaluate --cv` needs no test part"
+        )
     if not len(rows):
         other = ", or use `tmcli evaluate --cv`"
         raise InputError(

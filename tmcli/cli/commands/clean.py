@@ -4,14 +4,18 @@ from typer import Argument, Option
 
 from tmcli import feedback
 from tmcli.cli.common import Common
+from tmcli.cli.completion import among
 from tmcli.phrasing import counted
 from tmcli.project.refs import Ref
-from tmcli.stages.catalog import kind_named
+from tmcli.stages.catalog import STAGES, kind_named
 from tmcli.stages.clean import Selection, clean
 
 
 def command(
-    kind: Annotated[str | None, Argument(metavar="KIND", help="Only this kind; a corpus or model needs it.")] = None,
+    kind: Annotated[
+        str | None,
+        Argument(metavar="KIND", help="Only this kind; a corpus or model needs it.", autocompletion=among(STAGES)),
+    ] = None,
     ref: Annotated[str | None, Argument(metavar="REF", help="Only this NAME, or this version, NAME@3.")] = None,
     *,
     with_current: Annotated[bool, Option("--all", help="Remove the current version too.")] = False,

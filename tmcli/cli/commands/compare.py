@@ -8,17 +8,21 @@ from typer import Argument, Option
 from tmcli import feedback
 from tmcli.cli.commands.promote import PRODUCTION
 from tmcli.cli.common import Common, Seed, refs
+from tmcli.cli.completion import models
 from tmcli.cli.gating import CiFlags, classes_of
 from tmcli.cli.reading import ReadFlags
 from tmcli.cli.score_views import show_comparison, write_rows
 from tmcli.errors import InputError
 from tmcli.evaluation.gates import Verdict, not_worse, parse_number
 from tmcli.evaluation.names import headline, resolve, scale_of, spelled
+from tmcli.learners.registry import ONE_CLASS
+from tmcli.phrasing import listed
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
 from tmcli.stages.catalog import needs_labels
 from tmcli.stages.judging.naming import names_file, part_or_files
+from tmcli.stages.viewing import as_shown
 
 _FLIPS_SHOWN = 3
 
@@ -26,7 +30,11 @@ _FLIPS_SHOWN = 3
 def command(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="BASELINE OTHER...", help="Models (NAME, NAME@3 or an exported file), or search runs."),
+        Argument(
+            metavar="BASELINE OTHER...",
+            help="Models (NAME, NAME@3 or an exported file), or search runs.",
+            autocompletion=models,
+        ),
     ] = None,
     *,
     metric: Annotated[
@@ -79,7 +87,7 @@ def command(
     with common.pipeline() as pipeline:
         project = pipeline.project
         kind = "run" if runs or _are_runs(project, names or []) else "model"
-        names = _at_least_two(names or sorted(project.names(kind), key=lambda n: (n != PRODUCTION, n != DEFAULT)), kind)
+        names = _at_least_two(names or _all_of(project, kind), kind)
         absent = names.pop(0) if allow_missing and kind == "model" and _is_yet_to_come(project, names[0]) else None
         for name in names:
             _check_exists(project, kind, name, name == names[0] and not allow_missing)
@@ -135,6 +143,17 @@ def _are_runs(project: Project, names: list[str]) -> bool:
     return bool(runs) and (not models or (bare <= set(runs) and not bare <= set(models)))
 
 
+def _all_of(project: Project, kind: str) -> list[str]:
+    """One-class models answer another question, so they are left out where other models can be compared."""
+    names = sorted(project.names(kind), key=lambda name: (name != PRODUCTION, name != DEFAULT))
+    heads = {name: project.find(Ref(kind, name)) for name in names}
+    odd = [name for name, head in heads.items() if head and head.summary.get("learner") == ONE_CLASS]
+    if not odd or len(names) - len(odd) < 2:
+        return names
+    feedback.note(f"left out {listed(odd)}: one-class models are compared only with each other")
+    return [name for name in names if name not in odd]
+
+
 def _at_least_two(names: list[str], kind: str) -> list[str]:
     if len(names) < 2:
         maker = "train" if kind == "model" else "search --queries FILE --qrels FILE"
@@ -163,7 +182,7 @@ def _check_exists(project: Project, kind: str, name: str, may_be_allowed: bool) 
             raise InputError(f"there is no file {name}; `tmcli export model -o {name}` writes one")
     elif kind == "run" or name != DEFAULT:
         try:
-            project.open(Ref.parse(kind, name))
+            project.open(as_shown(project, Ref.parse(kind, name)))
         except InputError as error:
             hint = "; until the first `tmcli promote`, --allow-missing passes" * (may_be_allowed and name == PRODUCTION)
             raise InputError(f"{error}{hint}") from None

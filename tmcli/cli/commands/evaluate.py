@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from tmcli import feedback
 from tmcli.cli.common import Common, CorpusRef, FeaturesRef, Force, SplitRef, TokensRef, refs
+from tmcli.cli.completion import ModelOrFile
 from tmcli.cli.gating import CiFlags, GateFlags
 from tmcli.cli.reading import ReadFlags
 from tmcli.cli.score_views import show_evaluation, write_rows
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from tmcli.stages.judging.mistakes import Lookup
 
 _ERRORS_SHOWN = 20
+# For `tmcli show evaluation`.
+render = show_evaluation
 
 
 @dataclass
@@ -76,7 +79,7 @@ def command(
     mistakes: ErrorFlags,
     gates: GateFlags,
     ci: CiFlags,
-    model: Annotated[str | None, Option(metavar="REF|FILE", help="A model of the project, or an exported one.")] = None,
+    model: ModelOrFile = None,
     features: FeaturesRef = None,
     tokens: TokensRef = None,
     split: SplitRef = None,

@@ -8,10 +8,11 @@ from typer import Argument, Option
 from tmcli import feedback
 from tmcli.cli.commands.show import Which
 from tmcli.cli.common import Common
+from tmcli.cli.completion import among
 from tmcli.cli.output import Output
 from tmcli.errors import InputError
 from tmcli.project.refs import DEFAULT, Ref
-from tmcli.stages.catalog import kind_named
+from tmcli.stages.catalog import STAGES, kind_named
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -22,7 +23,12 @@ _ROWS_ON_A_TERMINAL = 50
 
 
 def command(
-    kind: Annotated[str, Argument(metavar="KIND", help="corpus, split, tokens, features, model, and so on.")],
+    kind: Annotated[
+        str,
+        Argument(
+            metavar="KIND", help="corpus, split, tokens, features, model, and so on.", autocompletion=among(STAGES)
+        ),
+    ],
     ref: Which = DEFAULT,
     *,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Where to write it.")] = None,

@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from tmcli.cli.common import Common, CorpusRef, Force, Name, Seed, SplitRef, TokensRef, refs
+from tmcli.cli.completion import among
 from tmcli.cli.output import Output
 from tmcli.features.registry import TYPES
 from tmcli.features.weighting import SCALINGS, SCHEMES, SELECTIONS
@@ -26,7 +27,9 @@ def command(
     ] = None,
     max_features: Annotated[int | None, Option(min=1, metavar="N", help="Keep only the best N terms.")] = None,
     select: Annotated[str | None, Option(metavar="HOW", help=f"What is best: {', '.join(SELECTIONS)}.")] = None,
-    weighting: Annotated[str | None, Option(metavar="NAME", help=f"One of: {', '.join(SCHEMES)}.")] = None,
+    weighting: Annotated[
+        str | None, Option(metavar="NAME", help=f"One of: {', '.join(SCHEMES)}.", autocompletion=among(SCHEMES))
+    ] = None,
     scaling: Annotated[str | None, Option(metavar="NAME", help=f"One of: {', '.join(SCALINGS)}.")] = None,
     seed: Seed = 0,
     corpus: CorpusRef = None,

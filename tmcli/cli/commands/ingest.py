@@ -71,6 +71,6 @@ def render(out: Output, summary: Json) -> None:
 
 def render_labels(out: Output, labels: dict[str, int]) -> None:
     ranked = sorted(labels.items(), key=lambda pair: -pair[1])
-    if out.is_terminal and len(rest := ranked[_MOST_LABELS_SHOWN:]) > 1:
-        ranked[_MOST_LABELS_SHOWN:] = [(f"({len(rest):,} more)", sum(count for _, count in rest))]
+    if len(rest := ranked[_MOST_LABELS_SHOWN:]) > 1:
+        ranked[_MOST_LABELS_SHOWN:] = [(f"({len(rest):,} more; --json has all)", sum(count for _, count in rest))]
     out.table(["label", "documents"], ranked)

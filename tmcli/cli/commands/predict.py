@@ -1,3 +1,5 @@
+import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,6 +8,7 @@ from typer import Argument, Option
 
 from tmcli import feedback
 from tmcli.cli.common import Common
+from tmcli.cli.completion import ModelOrFile
 from tmcli.cli.reading import ReadFlags
 from tmcli.errors import InputError
 from tmcli.phrasing import counted
@@ -25,7 +28,7 @@ def command(
         list[str] | None, Argument(metavar="PATH...", help="Files, folders, or - for standard input.")
     ] = None,
     *,
-    model: Annotated[str | None, Option(metavar="REF|FILE", help="A model of the project, or an exported one.")] = None,
+    model: ModelOrFile = None,
     clusters: Annotated[str | None, Option(metavar="REF", help="Place them in these clusters instead.")] = None,
     output: Annotated[
         Path | None,
@@ -66,6 +69,9 @@ def command(
 
     if not paths and not uncertain:
         raise InputError("name the documents to predict: a file, a folder, or - for standard input")
+    for path in paths or ():
+        if " " in path and not re.search(r"[/\\*]|\.\w+$", path) and not os.path.exists(path):
+            raise InputError(f"there is no file {path!r}; give a text on standard input: echo TEXT | tmcli predict -")
     if clusters and (model or top or uncertain or threshold is not None):
         raise InputError("--clusters takes the place of a model; drop --model, --top, --threshold and --uncertain")
     with common.pipeline() as pipeline:

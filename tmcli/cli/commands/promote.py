@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tmcli.cli.common import Common, ModelRef
+from tmcli.cli.completion import models
 from tmcli.cli.output import Output
 from tmcli.errors import InputError
 from tmcli.project.manifest import Json
@@ -13,7 +14,9 @@ PRODUCTION = "production"
 
 
 def command(
-    ref: Annotated[str | None, Argument(metavar="REF", help="The model: NAME, or NAME@3 for a version.")] = None,
+    ref: Annotated[
+        str | None, Argument(metavar="REF", help="The model: NAME, or NAME@3 for a version.", autocompletion=models)
+    ] = None,
     to: Annotated[str | None, Argument(metavar="NAME", help="The same as --name.")] = None,
     *,
     name: Annotated[str | None, Option(metavar="NAME", help=f"The name to pin; {PRODUCTION} by default.")] = None,

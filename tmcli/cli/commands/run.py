@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from tmcli import feedback
 from tmcli.cli.commands.evaluate import conclude, evaluate
 from tmcli.cli.commands.featurize import Types
@@ -11,7 +13,7 @@ from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.stages.catalog import STAGES, needs_classes
-from tmcli.stages.options import EvaluateOptions, FeaturizeOptions, SplitOptions
+from tmcli.stages.options import EvaluateOptions, FeaturizeOptions
 from tmcli.stages.sources import with_tagger_files
 
 
@@ -35,9 +37,8 @@ def command(
     tmcli run train.jsonl.gz --test test.jsonl.gz --type words:1-2 --learner svm
     """
     asked = {
-        "split": SplitOptions(seed=seed) if seed else None,
         "features": FeaturizeOptions(tuple(dict.fromkeys(types)), seed=seed) if types else learning.features(),
-        "model": train_options(learning, seed) if learning != LearnerFlags() or seed else None,
+        "model": train_options(learning, seed) if learning != LearnerFlags() else None,
     }
     if asked["features"]:
         STAGES["features"].map_files(asked["features"], str)  # A mistyped type is refused before anything is read.
@@ -55,8 +56,12 @@ def command(
         given = [Ref("corpus", name)]
         for kind in ("split", "tokens", "features", "model"):
             options = asked.get(kind)
-            if options is None and force and (found := pipeline.project.find(Ref(kind, name))):
+            is_reseeded = seed and kind in ("split", "model")
+            if options is None and (force or is_reseeded) and (found := pipeline.project.find(Ref(kind, name))):
                 options = STAGES[kind].options_from(found.origin.options)
+            # Only the seed changes: a split by group or date must not turn into a random one.
+            if is_reseeded:
+                options = replace(options or STAGES[kind].options(), seed=seed)
             if options is not None:
                 own_name = rules_features_name(name) if kind == "features" and learning.rules else name
                 pipeline.run(kind, own_name, options, given, force=force)
@@ -75,4 +80,5 @@ def _described(corpus: Json) -> str:
     )
     classes = f" with {counted(len(corpus['labels']), 'class', 'classes')}" if corpus["labels"] else ""
     read = f"read {counted(corpus['documents'], 'document')} as {corpus['format']}"
-    return "; ".join([read, *columns, corpus["task"] + classes])
+    unlabelled = [f"{corpus['unlabelled']:,} unlabelled"] if corpus["unlabelled"] else []
+    return "; ".join([read, *columns, corpus["task"] + classes, *unlabelled])

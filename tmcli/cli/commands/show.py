@@ -5,13 +5,14 @@ from typer import Argument
 
 from tmcli.cli.app import COMMANDS
 from tmcli.cli.common import Common
+from tmcli.cli.completion import among
 from tmcli.cli.output import Output
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.stages.catalog import STAGES, kind_named
 from tmcli.stages.show import describe
 
-Kind = Annotated[str, Argument(metavar="KIND", help=f"One of: {', '.join(STAGES)}.")]
+Kind = Annotated[str, Argument(metavar="KIND", help=f"One of: {', '.join(STAGES)}.", autocompletion=among(STAGES))]
 Which = Annotated[str, Argument(metavar="REF", help="NAME, or NAME@3 for a version.")]
 
 

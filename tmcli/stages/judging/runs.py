@@ -10,16 +10,26 @@ from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
 from tmcli.stages.compare import Comparison, Request, summary_of
 from tmcli.stages.judging.contenders import differing, options_of
+from tmcli.stages.lineage import Lineage
 from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.stored.run import judgements_hash, read_scores
+from tmcli.stages.viewing import as_shown, open_as_is
 
 _HEADLINE = ("ndcg@10", "map")
+
+
+def _lineage(pipeline: Pipeline, ref: Ref) -> Lineage:
+    """A run that missed its gate is not the current one, yet it is the one meant. It is used as it is."""
+    project, shown = pipeline.project, as_shown(pipeline.project, ref)
+    if shown.version == project.head_version(ref.kind, ref.name):
+        return pipeline.current(ref)
+    return pipeline.current(open_as_is(project, ref).ref)
 
 
 def compare_runs(pipeline: Pipeline, request: Request) -> Comparison:
     if request.paths or request.given or request.part != "test":
         raise InputError("search runs are compared on their judged queries; leave out --on, --corpus and --split")
-    lineages = {name: pipeline.current(Ref.parse("run", ref)) for name, ref in request.names.items()}
+    lineages = {name: _lineage(pipeline, Ref.parse("run", ref)) for name, ref in request.names.items()}
     inputs = {name: {kind: link.artifact for kind, link in lineage.items()} for name, lineage in lineages.items()}
     runs, baseline = {name: own["run"] for name, own in inputs.items()}, next(iter(request.names))
     metric = spelled(request.metric or _HEADLINE[0])
