@@ -10,6 +10,7 @@ import pytest
 
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.types.phrases import Phrases
+from tmcli.mining.oddness import expectations
 from tmcli.parallel import SERIAL
 from tmcli.text.analyzer import Analyzer
 
@@ -139,3 +140,16 @@ def test_documents_of_another_corpus_are_outliers(tmcli, table, corpora, host, g
     rows = [*enumerate(texts(host, 1500)), *((f"planted{n}", text) for n, text in enumerate(texts(guest, 10)))]
     tmcli("ingest", table(rows, ("id", "text")))
     assert area_under_roc(tmcli("mine", "outliers", "--top", 0, "--json").rows) >= 0.95
+
+
+def test_lacking_what_all_others_have_counts_against_a_document(tmcli, table, messages):
+    texts = [row["text"] for row in messages.values()]
+
+    def manners(header):
+        rows = [(n, f"{header * bool(n)}{text}") for n, text in enumerate(texts)]
+        tmcli("ingest", table(rows, ("id", "text")))
+        return {row["id"]: row["manner"] for row in tmcli("mine", "outliers", "--top", 0, "--json").rows}
+
+    assert expectations(np.array([99, 50]), 100).tolist() == pytest.approx([-np.log(1.5 / 101), 0])
+    with_header = manners("From: Subject: ")
+    assert with_header["0"] == max(with_header.values()) > manners("")["0"] + 1

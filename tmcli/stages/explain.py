@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -34,6 +34,9 @@ from tmcli.stages.stored.split import Split
 from tmcli.stages.stored.tokens import StoredTokens
 from tmcli.stages.viewing import open_as_is
 from tmcli.truth import Task
+
+if TYPE_CHECKING:
+    from tmcli.tagging.tagger import Tagger
 
 MOST_DOCUMENTS = 200
 _OPENING = 300
@@ -86,6 +89,63 @@ class Explanation:
     neighbours: list[Neighbour]
 
 
+@dataclass(frozen=True)
+class Shelf:
+    """The documents that a model of the project came from; an exported one has none."""
+
+    project: Project
+    model: Artifact | None
+    # The metadata that is read with each.
+    columns: Sequence[str]
+
+    @cached_property
+    def inputs(self) -> dict[str, Artifact]:
+        lineage = fixed_lineage(self.project, self.model) if self.model else {}
+        return {kind: link.artifact for kind, link in lineage.items()}
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self.inputs["corpus"])
+
+    @cached_property
+    def split(self) -> Split:
+        return Split(self.inputs["split"])
+
+    def documents(self, ids: Sequence[str]) -> list[Document]:
+        """From the model's own corpus or, failing that, from the corpus as it is now."""
+        check_count(len(ids))
+        found = self._look_up(self.corpus, ids) if self.model else {}
+        current = Ref("corpus", self.inputs["corpus"].name if self.model else DEFAULT)
+        if missing := [id_ for id_ in ids if id_ not in found]:
+            found |= self._look_up(Corpus(self.project.open(current)), missing)
+        if missing := [id_ for id_ in ids if id_ not in found]:
+            raise InputError(f"{current} has no document {listed(missing)}; `tmcli export corpus` lists the ids")
+        return [found[id_] for id_ in ids]
+
+    def _look_up(self, corpus: Corpus, ids: Sequence[str]) -> dict[str, Document]:
+        wanted = set(ids)
+        everything = (id_ for shard in corpus.shards for id_ in corpus.read(field_file(shard), ["id"])["id"].to_list())
+        rows = np.array([row for row, id_ in enumerate(everything) if id_ in wanted], np.int64)
+        return {str(document.id): document for document in self.read(corpus, rows)}
+
+    def read(self, corpus: Corpus, rows: Longs) -> list[Document]:
+        is_own = self.model is not None and corpus is self.corpus
+        has = {*map(str.casefold, corpus.facts["columns"])}
+        names = [name for name in self.columns if not corpus.choices.tagged or name.casefold() in has]
+        cells = {name: corpus.values_at(name, rows) for name in names}
+        return [
+            Document(
+                text,
+                id_,
+                {name: [column[n]] for name, column in cells.items()},
+                row if is_own else None,
+                PARTS[self.split.parts[row]] if is_own else None,
+                _answer(corpus, row),
+            )
+            for n, (row, (id_, text)) in enumerate(zip(rows.tolist(), corpus.ids_and_texts(rows), strict=True))
+        ]
+
+
 class Explainer:
     def __init__(self, project: Project, choice: str | None, workers: Workers) -> None:
         """`choice` is a model of the project, or an exported file, which has no training documents to show."""
@@ -96,6 +156,7 @@ class Explainer:
         else:
             self.stored = StoredModel(open_as_is(project, Ref.parse("model", choice or DEFAULT)))
             self.model = self.stored.model
+        self._shelf = Shelf(project, self.stored.artifact if self.stored else None, self._columns)
         self._words = TrainingWords(lambda: self._word_of_term)
 
     def overview(self, top: int, label: str | None = None) -> Overview:
@@ -124,19 +185,11 @@ class Explainer:
         return [*map(explained, documents, vectors, nearest)]
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
-        """From the model's own corpus or, failing that, from the corpus as it is now."""
-        check_count(len(ids))
-        found = self._look_up(self._corpus, ids) if self.stored else {}
-        current = Ref("corpus", self._inputs["corpus"].name if self.stored else DEFAULT)
-        if missing := [id_ for id_ in ids if id_ not in found]:
-            found |= self._look_up(Corpus(self.project.open(current)), missing)
-        if missing := [id_ for id_ in ids if id_ not in found]:
-            raise InputError(f"{current} has no document {listed(missing)}; `tmcli export corpus` lists the ids")
-        return [found[id_] for id_ in ids]
+        return self._shelf.documents(ids)
 
     def documents_at(self, rows: Longs) -> list[Document]:
         """By their numbers in the model's own corpus."""
-        return self._read(self._corpus, rows)
+        return self._shelf.read(self._shelf.corpus, rows)
 
     def check_columns(self, given: Collection[str]) -> None:
         for name in self._columns:
@@ -149,26 +202,13 @@ class Explainer:
         return [name for kind, _, name in specs if kind in ("column", "category")]
 
     @cached_property
-    def _inputs(self) -> dict[str, Artifact]:
-        lineage = fixed_lineage(self.project, self.stored.artifact) if self.stored else {}
-        return {kind: link.artifact for kind, link in lineage.items()}
-
-    @cached_property
-    def _corpus(self) -> Corpus:
-        return Corpus(self._inputs["corpus"])
-
-    @cached_property
-    def _split(self) -> Split:
-        return Split(self._inputs["split"])
-
-    @cached_property
     def _word_of_term(self) -> dict[str, str]:
         if not self.stored:
             return {}
-        tokens = StoredTokens(self._inputs["tokens"])
+        tokens = StoredTokens(self._shelf.inputs["tokens"])
         lexicon, terms = tokens.lexicon, tokens.wording.terms
         uses = np.zeros(len(lexicon.words), np.int64)
-        for shard, rows in self._corpus.locate(self._split.rows(TRAIN)):
+        for shard, rows in self._shelf.corpus.locate(self._shelf.split.rows(TRAIN)):
             own = tokens.tokens(shard).take(rows)
             np.add.at(uses, lexicon.word_of_form[own.forms], np.bincount(own.sequences.ids, minlength=len(own.forms)))
         words: dict[str, str] = {}
@@ -177,35 +217,17 @@ class Explainer:
             words.setdefault(terms.names[terms.of_word[word]], lexicon.words[word])
         return words
 
-    def _look_up(self, corpus: Corpus, ids: Sequence[str]) -> dict[str, Document]:
-        wanted = set(ids)
-        everything = (id_ for shard in corpus.shards for id_ in corpus.read(field_file(shard), ["id"])["id"].to_list())
-        rows = np.array([row for row, id_ in enumerate(everything) if id_ in wanted], np.int64)
-        return {str(document.id): document for document in self._read(corpus, rows)}
-
-    def _read(self, corpus: Corpus, rows: Longs) -> list[Document]:
-        is_own = self.stored is not None and corpus is self._corpus
-        cells = {name: corpus.values_at(name, rows) for name in self._columns}
-        return [
-            Document(
-                text,
-                id_,
-                {name: [column[n]] for name, column in cells.items()},
-                row if is_own else None,
-                PARTS[self._split.parts[row]] if is_own else None,
-                _answer(corpus, row),
-            )
-            for n, (row, (id_, text)) in enumerate(zip(rows.tolist(), corpus.ids_and_texts(rows), strict=True))
-        ]
-
     def _survey(
         self, vectors: list[Csr], own_rows: list[int | None], count: int
     ) -> tuple[list[list[Neighbour]], Floats | None]:
         """One pass over train: each vector's nearest documents by cosine, itself excepted, and their mean vector."""
         if not (self.stored and count and vectors):
             return [[] for _ in vectors], None
-        corpus, queries = self._corpus, unit_sparse_rows(top_to_bottom(vectors)).transposed()
-        counter, train = stored_counts(self.stored, Features(self._inputs["features"], corpus)), self._split.rows(TRAIN)
+        corpus, queries = self._shelf.corpus, unit_sparse_rows(top_to_bottom(vectors)).transposed()
+        counter, train = (
+            stored_counts(self.stored, Features(self._shelf.inputs["features"], corpus)),
+            self._shelf.split.rows(TRAIN),
+        )
 
         def survey(place: tuple[int, Longs]) -> tuple[Floats, Longs, Floats]:
             own = self.model.fitted.vectors(counter(*place))
@@ -230,7 +252,7 @@ class Explainer:
         return [[neighbour(*pair) for pair in pairs] for pairs in nearest], total / np.float32(len(train))
 
 
-def read_documents(model: Model, path: str, ids: Sequence[str], workers: Workers) -> list[Document]:
+def read_documents(model: "Model | Tagger", path: str, ids: Sequence[str], workers: Workers) -> list[Document]:
     """Those of a file, which is read as the model's corpus was; with `ids`, only these."""
     from tmcli.readers.documents import Choices
     from tmcli.readers.options import ReadOptions
@@ -258,4 +280,4 @@ def _answer(corpus: Corpus, row: int) -> Answer:
     if truth.task is Task.REGRESSION:
         return float(truth.targets[row])
     labels = [truth.classes[n] for n in truth.ids[truth.offsets[row] : truth.offsets[row + 1]].tolist()]
-    return labels if truth.task is Task.MULTI_LABEL else labels[0]
+    return labels if truth.task is Task.MULTI_LABEL or truth.task.is_tagging else labels[0]

@@ -20,7 +20,9 @@ from tmcli.truth import Task, Truth
 
 DEFAULT_TEST_SIZE = 0.2
 DEFAULT_FOLDS = 5
+_TARGET_RANGES = 10
 _FORM_SHARE, _FORM_TEXTS = 0.75, 10
+_TELLING_TOKENS = 12
 
 
 def build(job: Job, options: SplitOptions) -> Json:
@@ -32,7 +34,8 @@ def build(job: Job, options: SplitOptions) -> Json:
     warnings: list[str] = []
     if test_size or validation_size:  # Otherwise nothing is drawn, and the texts need not be read.
         fingerprints, near_copies = _joined_by_near_copies(corpus, job.workers, warnings)
-    groups, fingerprints = leakage_groups(fingerprints, ties)
+    texts = fingerprints
+    groups, fingerprints = leakage_groups(_without_commonplaces(corpus, texts, ties), ties)
 
     parts = np.where(supplied == UNASSIGNED, TRAIN, supplied).astype(np.int8)
     if truth.task is not Task.UNLABELLED:
@@ -45,7 +48,9 @@ def build(job: Job, options: SplitOptions) -> Json:
         draw = sampling.latest(moments)
     else:
         # Ranges of a target come from the documents being split, never from a supplied test part.
-        strata = replace(truth, known=truth.known & (parts == TRAIN)).strata()
+        known = truth.known & (parts == TRAIN)
+        # A range of one document could give none away.
+        strata = replace(truth, known=known).strata(int(np.clip(known.sum() // 2, 1, _TARGET_RANGES)))
         draw = sampling.stratified(strata, shuffled_ranks(fingerprints, options.seed)[groups])
 
     for part, share in (TEST, test_size), (VALIDATION, validation_size / (1 - test_size)):
@@ -63,11 +68,12 @@ def build(job: Job, options: SplitOptions) -> Json:
         raise InputError(f"the train part has too few distinct documents for {options.folds} folds; lower --folds")
     write_split(job.out, parts, folds)
 
-    overlap = int(((parts == TEST) & _shares_group(groups, parts == TRAIN)).sum())
+    overlap = _overlap((parts == TEST) & (supplied == TEST), parts == TRAIN, texts, ties)
     if overlap:
         warnings.append(
             f"the supplied test part has {counted(overlap, 'document')} with a copy, thread or group in train, which"
-            " flatters scores; --resplit makes a split without overlap"
+            " flatters scores; "
+            + ("`tmcli audit` lists the copies" if corpus.choices.tagged else "--resplit makes a split without overlap")
         )
     sizes = np.bincount(parts, minlength=len(PARTS)).tolist()
     return {
@@ -144,6 +150,34 @@ def _ties(corpus: Corpus, group: str | None) -> list[tuple[Array, Array]]:
             raise InputError(f"--group {group}: the column has fewer than two values, so it cannot divide the corpus")
         ties.append((np.flatnonzero(keys >= 0), keys[keys >= 0]))
     return [tie for tie in ties if len(tie[0])]
+
+
+def _without_commonplaces(corpus: Corpus, fingerprints: Array, ties: list[tuple[Array, Array]]) -> Array:
+    """Where rows are the sentences of documents, a short one such as `Thanks.` does not make two documents one."""
+    if not corpus.choices.tagged or not ties:
+        return fingerprints
+    from tmcli.text.scanner import scan
+    from tmcli.text.spans import PackedTexts
+
+    _, numbers, counts = np.unique(fingerprints, return_inverse=True, return_counts=True)
+    rows = np.unique(np.concatenate([documents for documents, _ in ties]))
+    rows = rows[counts[numbers[rows]] > 1]
+    rows = rows[np.diff(scan(PackedTexts.of(corpus.values_at("text", rows))).offsets) < _TELLING_TOKENS]
+    # Each stands for its own document instead, by a sum that only a copy of the whole document shares.
+    documents = leakage_groups(np.arange(len(fingerprints)), ties)[0]
+    totals = np.zeros(documents.max() + 1, np.uint64)
+    np.add.at(totals, documents, fingerprints)
+    changed = fingerprints.copy()
+    changed[rows] = totals[documents[rows]]
+    return changed
+
+
+def _overlap(is_test: Bools, is_train: Bools, texts: Array, ties: list[tuple[Array, Array]]) -> int:
+    """How many test documents themselves have a copy, or a member of their thread or group, in train."""
+    is_shared = np.isin(texts, texts[is_train]) if is_test.any() else is_test
+    for documents, keys in ties if is_test.any() else ():
+        is_shared[documents[np.isin(keys, keys[is_train[documents]])]] = True
+    return int((is_test & is_shared).sum())
 
 
 def _first_dates(corpus: Corpus, groups: Longs) -> Array:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
-from tmcli.tagging.names import COMPANY, name_key
+from tmcli.tagging.names import COMPANY, NAME, name_key
 from tmcli.tagging.passages import Passages
 from tmcli.tagging.schemes import Span
 
@@ -49,14 +49,16 @@ def mentions_in(
     """`rows` number the documents. A short name stands for the fuller one that its document began with."""
     forms, starts, bounds = passages.forms, [start for start, _, _ in spans], passages.bounds
     sentences, documents = passages.sentence_of(starts).tolist(), passages.document_of(starts).tolist()
-    keys, fuller = list[Key](), dict[Key, Key]()
-    for number, (start, end, _) in enumerate(spans):
+    is_typed = any(kind not in (NAME, COMPANY) for _, _, kind in spans)
+    keys, fuller = list[Key](), dict[tuple[str, Key], Key]()
+    for number, (start, end, kind) in enumerate(spans):
         if number and documents[number] != documents[number - 1]:
             fuller = {}
-        key = name_key(forms[start:end])
-        keys.append(fuller.get(key, key))
+        # The place Boston is not short for the company Boston Tools.
+        key, family = name_key(forms[start:end]), NAME if kind == COMPANY and not is_typed else kind
+        keys.append(fuller.get((family, key), key))
         for size in range(1, len(key) + 1):
-            fuller.setdefault(key[:size], keys[-1])
+            fuller.setdefault((family, key[:size]), keys[-1])
     for left, right in pairwise(range(len(spans))):
         (first, gap, first_type), (second, end, second_type) = spans[left], spans[right]
         is_pair = keys[left] and keys[right] and keys[left] != keys[right]
@@ -98,7 +100,7 @@ def _without_asides(words: list[str]) -> list[str]:
 
 def _tails(words: list[str], stop_words: frozenset[str]) -> Iterator[tuple[list[str], str]]:
     """The words from the last telling one on, and from the one before it; or all of them, if none is telling."""
-    telling = [at for at, word in enumerate(words) if word.isalpha() and word not in stop_words]
+    telling = [at for at, word in enumerate(words) if word[0].isalpha() and "." not in word and word not in stop_words]
     for start in telling[:-3:-1]:
         yield words[start:], " ".join(["…", *words[start:]])
     if not telling:

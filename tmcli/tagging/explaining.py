@@ -26,10 +26,13 @@ def strongest_features(tagger: Tagger, top: int = 10) -> list[dict[str, Any]]:
     return rows
 
 
-def explain_tokens(tagger: Tagger, text: str, cells: Cells | None = None, top: int = 5) -> list[dict[str, Any]]:
-    """A row for each token: `token`, `start`, `end`, `tag`, and its `state` with that state's `probability`.
+def explain_tokens(
+    tagger: Tagger, text: str, cells: Cells | None = None, top: int = 5, against: str | None = None
+) -> list[dict[str, Any]]:
+    """A row for each token: `token`, `start`, `end`, `tag`, `label`, its `state` and that one's `probability`.
 
-    `rival` is the other state that its features like best, and `features` are those that weigh most between the two.
+    `rival` is the state that its features like best of another class, or of `against`, and `features` are those
+    that weigh most between the two.
     `cells` are as for `Tagger.predict`, for this one text.
     """
     passages, chain, states = tagger.passages([text], cells), tagger.chain, tagger.states
@@ -39,8 +42,12 @@ def explain_tokens(tagger: Tagger, text: str, cells: Cells | None = None, top: i
     scores = chain.scores(table := tagger.features.of(passages))
     path = chain.best(scores, passages.sentences, tagger.settings.get("outside_penalty") or 0.0)
     shares, rows = chain.probabilities(scores, passages.sentences, path)[0], []
+    labels = [None, *(name for name in tagger.classes for _ in range(4))] if tagger.has_spans else [*tagger.classes]
+    classes = np.array([-1 if label is None else tagger.classes.index(label) for label in labels])
     for token, (state, (start, end)) in enumerate(zip(path.tolist(), passages.bounds.tolist(), strict=True)):
-        rival = int(np.where(np.arange(len(states)) == state, -np.inf, scores[token, : len(states)]).argmax())
+        is_asked = against is not None and labels[state] != against
+        is_rival = classes == tagger.classes.index(str(against)) if is_asked else classes != classes[state]
+        rival = int(np.where(is_rival, scores[token, : len(states)], -np.inf).argmax())
         leads = chain.weights[table[token], state] - chain.weights[table[token], rival]
         features = [
             {"feature": tagger.features.name(int(table[token, slot])), "weight": round(float(leads[slot]), 4)}
@@ -49,5 +56,5 @@ def explain_tokens(tagger: Tagger, text: str, cells: Cells | None = None, top: i
         ]
         where = {"token": passages.forms[token], "start": start, "end": end}
         verdict = {"tag": tags[token], "state": states[state], "probability": round(float(shares[token]), 6)}
-        rows.append({**where, **verdict, "rival": states[rival], "features": features})
+        rows.append({**where, **verdict, "label": labels[state], "rival": states[rival], "features": features})
     return rows

@@ -1,11 +1,15 @@
 """Finds names by their capitals, where there is no tagger, and tells which spellings are one name."""
 
+from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
+from unicodedata import category, normalize
 
 import numpy as np
 
 from tmcli.tagging.passages import Passages
 from tmcli.tagging.schemes import Span
+from tmcli.text.characters import UNSPACED, first_roles
 
 NAME, COMPANY = "name", "company"
 _LEGAL_FORMS = frozenset(
@@ -14,16 +18,30 @@ _LEGAL_FORMS = frozenset(
 _JOINERS = frozenset({"&", "-", "/"})
 _PARTICLES = frozenset({"de", "del", "della", "di", "du", "da", "van", "von", "der", "la", "le"})
 _LONGEST = 8
+# The share of a word's uses within sentences that must have a capital for it to be a name by itself.
+_NAME_SHARE = 0.9
 
 
 @lru_cache(maxsize=1 << 16)
 def _bare(word: str) -> str:
-    return "".join(filter(str.isalnum, word.casefold()))
+    """Letters and digits, and the marks that are the vowels of Indic scripts."""
+    return "".join(own for own in normalize("NFC", word).casefold() if category(own)[0] in "LMN")
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_unspaced(character: str) -> bool:
+    return bool(first_roles([character])[0] == UNSPACED)
 
 
 def name_key(words: list[str]) -> tuple[str, ...]:
     """Equal for `ACME Corp.` and `Acme`."""
-    key = [own for word in words if (own := _bare(word))]
+    key: list[str] = []
+    for word in filter(None, map(_bare, words)):
+        # 北京 is no short form of 北京大学, and a name is the same however it is cut.
+        if key and not word.isascii() and _is_unspaced(word[0]):
+            key[-1] += word
+        else:
+            key.append(word)
     while len(key) > 1 and (key[-1] in _LEGAL_FORMS or key[-1] == "and"):
         key.pop()
     return tuple(key[1:] if key[:1] == ["the"] and key[1:] else key)
@@ -61,6 +79,28 @@ def capitalised_names(passages: Passages, stop_words: frozenset[str]) -> list[Sp
         ):
             spans.append((start, end, COMPANY if forms[end - 1].lower() in _LEGAL_FORMS else NAME))
     return spans
+
+
+def sure_names(passages: Passages, spans: list[Span]) -> list[Span]:
+    """Without the words that may owe their capital to opening a sentence, or to emphasis."""
+    forms, openings = passages.forms, set[int]()
+    for start, end in pairwise(passages.sentences.tolist()):
+        openings.add(next((at for at in range(start, end) if forms[at][0].isalnum()), start))
+    inner = Counter(forms)
+    inner.subtract(forms[at] for at in openings)
+
+    def is_name(word: str) -> bool:
+        return len(word) > 1 and word[0].isalpha() and inner[word] > _NAME_SHARE * (inner[word] + inner[word.lower()])
+
+    kept = []
+    for start, end, kind in spans:
+        first = start + (start in openings and not inner[forms[start]] and inner[forms[start].lower()] > 0)
+        words = forms[first:end]
+        if not words or not words[0][0].isalnum() or words[0].lower() in _LEGAL_FORMS:
+            continue
+        if all(map(is_name, words)) or (len(words) > 1 and not "".join(words).isupper()):
+            kept.append((first, end, kind))
+    return kept
 
 
 def _step(forms: list[str], at: int, last: int, cases: dict[str, bool]) -> int:

@@ -3,19 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress, pairwise
 
 import numpy as np
 
 from tmcli.arrays import Bools, Longs, offsets_of, owners
+from tmcli.tagging.schemes import Span
+from tmcli.text.characters import UNSPACED, first_roles
 from tmcli.text.scanner import scan
 from tmcli.text.spans import PackedTexts
 
 # Longer stretches without a sentence's end are cut, which bounds the memory that one takes.
 LONGEST_SENTENCE = 1000
+_LONGEST_COMPOUND = 12
 _ENDS = frozenset(".!?…。！？।॥؟۔։።")
 _CLOSERS = frozenset("\"')]”’»」』）")
-_TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "sr", "sra", "jr", "vs", "gen", "sen", "rep", "mt", "nr"})
+# These close a quotation in German, and open one elsewhere.
+_EITHER_WAY = frozenset("“‘«‹")
+_TITLES = frozenset(
+    "mr mrs ms dr prof st sr sra srta dra jr vs gen sen rep mt nr hr mme mlle bzw vgl ca डॉ प्रो".split()  # noqa: SIM905
+)
+# In German a number with a dot before one of these is an ordinal.
+_COUNTED = frozenset(
+    "Januar Februar März April Mai Juni Juli August September Oktober November Dezember Jahrhundert".split()  # noqa: SIM905
+)
 _APOSTROPHE = re.compile("['’]")
 _HYPHENATED = re.compile(r"\w-\w")
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n|\n(?:\t| {2})")
@@ -31,6 +43,11 @@ class Habits:
     joins_hyphens: bool = False
     # The signs that stay with the word after them, as in @name.
     sigils: str = ""
+    # In lower case: words whose dot is a token, and ends no sentence.
+    abbreviations: tuple[str, ...] = ()
+    # Where a script has no spaces: its words of several characters, or whether even `ABC` is cut into characters.
+    compounds: tuple[str, ...] = ()
+    cuts_letters: bool = False
 
     @classmethod
     def of(cls, counts: Counter[str]) -> "Habits":
@@ -40,7 +57,22 @@ class Habits:
         sigils = (s for s in "@#" if sum(count for form, count in counts.items() if form[0] == s) > 2 * counts[s])
         # A stray `it.` must not swallow the end of every sentence that ends in `it`.
         stray = {f.lower() for f, count in counts.items() if f[-1] == "." and counts[f[:-1]] > count}
-        return cls(frozenset(pieces - stray), False, hyphenated > counts["-"], "".join(sigils))
+        unspaced = [*compress(counts, first_roles([*counts]) == UNSPACED)]
+        compounds = tuple(sorted(form for form in unspaced if len(form) > 1))
+        longer = sum(count for form, count in counts.items() if len(form) > 1)
+        letters = sum(count for form, count in counts.items() if len(form) == 1 and form.isascii() and form.isalnum())
+        cuts_letters = bool(unspaced) and letters > 10 * longer
+        return cls(
+            frozenset(pieces - stray), False, hyphenated > counts["-"], "".join(sigils), (), compounds, cuts_letters
+        )
+
+    def minding(self, forms: list[str], spans: Sequence[Span]) -> "Habits":
+        """With the abbreviations that some annotations show: words whose dot is mostly inside a span."""
+        inner = Counter(
+            forms[at - 1].lower() for start, end, _ in spans for at in range(start + 1, end - 1) if forms[at] == "."
+        )
+        dotted = Counter(word.lower() for word, mark in pairwise(forms) if mark == ".") if inner else inner
+        return replace(self, abbreviations=tuple(sorted(word for word in inner if 2 * inner[word] > dotted[word])))
 
     def cuts(self, form: str) -> Iterator[int]:
         """Where to cut a word that has an apostrophe inside it."""
@@ -85,7 +117,13 @@ def cut_texts(texts: Sequence[str], habits: Habits) -> Cut:
     forms = [whole[start:end] for start, end in zip(*bounds.T.tolist(), strict=True)]
     documents = np.searchsorted(bounds[:, 0], origins)
     paragraphs = np.searchsorted(bounds[:, 0], [found.start() for found in _PARAGRAPH.finditer(whole)])
-    starts = np.concatenate([documents, paragraphs, np.array([*_sentence_starts(forms, bounds)], np.int64)])
+    starts = np.concatenate(
+        [
+            documents,
+            paragraphs,
+            np.array([*_sentence_starts(forms, bounds, _TITLES.union(habits.abbreviations))], np.int64),
+        ]
+    )
     return Cut(forms, bounds - origins[owners(documents), None], documents, bounded(np.unique(starts)))
 
 
@@ -99,6 +137,9 @@ def _with_habits(whole: str, bounds: Longs, habits: Habits) -> Longs:
     if not len(bounds):
         return bounds
     starts, ends = bounds.T
+    if habits.cuts_letters:
+        each = np.flatnonzero(np.cumsum(np.bincount(bounds.ravel(), np.tile([1, -1], len(bounds)))))
+        return np.column_stack([each, each + 1])
     joined: Bools = np.zeros(len(bounds) + 1, bool)  # Whether a token continues the one before it.
     for token in (np.flatnonzero(starts[1:] == ends[:-1]) + 1).tolist():
         word, following = whole[starts[token - 1] : ends[token - 1]], whole[starts[token] : ends[token]]
@@ -107,6 +148,8 @@ def _with_habits(whole: str, bounds: Longs, habits: Habits) -> Longs:
             joined[token : token + 2] = True
         elif habits.joins(word, following):
             joined[token] = True
+    if habits.compounds:
+        _join_compounds(whole, starts.tolist(), ends.tolist(), habits.compounds, joined)
     joined[-1] = False
     starts, ends = starts[~joined[:-1]], ends[~joined[1:]]
     marks = np.array([found.start() for found in _APOSTROPHE.finditer(whole)], np.int64)
@@ -116,10 +159,27 @@ def _with_habits(whole: str, bounds: Longs, habits: Habits) -> Longs:
     return np.column_stack([np.sort(np.concatenate([edge, cuts])) for edge in (starts, ends)])
 
 
-def _sentence_starts(forms: list[str], bounds: Longs) -> Iterator[int]:
+def _join_compounds(whole: str, starts: list[int], ends: list[int], compounds: Sequence[str], joined: Bools) -> None:
+    """The longest known word at each place, from the left."""
+    known, first = frozenset(compounds), 0
+    while first < len(starts):
+        lasts = range(min(first + _LONGEST_COMPOUND, len(starts)) - 1, first, -1)
+        last = next((at for at in lasts if whole[starts[first] : ends[at]] in known), first)
+        joined[first + 1 : last + 1], first = True, last + 1
+
+
+def _closes(forms: list[str], bounds: Longs, at: int) -> bool:
+    if bounds[at, 0] != bounds[at - 1, 1]:
+        return False
+    return forms[at] in _CLOSERS or (
+        forms[at] in _EITHER_WAY and at + 1 < len(forms) and bounds[at + 1, 0] > bounds[at, 1]
+    )
+
+
+def _sentence_starts(forms: list[str], bounds: Longs, abbreviations: frozenset[str]) -> Iterator[int]:
     for end in [at for at, form in enumerate(forms) if form[0] in _ENDS]:
         after = end + 1
-        while after < len(forms) and forms[after] in _CLOSERS and bounds[after, 0] == bounds[after - 1, 1]:
+        while after < len(forms) and _closes(forms, bounds, after):
             after += 1
         if after == len(forms) or forms[after][0] in _ENDS or forms[after][0].islower() or forms[after] in ",;:":
             continue
@@ -127,5 +187,9 @@ def _sentence_starts(forms: list[str], bounds: Longs) -> Iterator[int]:
             continue
         before = forms[end - 1] if end and forms[end] == "." else ""
         is_initials = before[-1:].isupper() and (len(before) == 1 or before[-2] == ".")
-        if not is_initials and before.lower() not in _TITLES:
+        opens_initials = (
+            len(before) == len(forms[after]) == 1 and before.islower() and forms[after + 1 : after + 2] == ["."]
+        )
+        is_ordinal = before.isdecimal() and len(before) < 3 and forms[after] in _COUNTED
+        if not (is_initials or opens_initials or is_ordinal or before.lower() in abbreviations):
             yield after

@@ -6,9 +6,10 @@ from typer import Argument, Option
 
 from tmcli import feedback
 from tmcli.cli.common import Common
+from tmcli.cli.completion import ModelOrFile
 from tmcli.errors import InputError
 
-_TERMS_SHOWN = 10
+_TERMS_SHOWN, _FEATURES_SHOWN = 10, 3
 
 
 def command(
@@ -20,12 +21,15 @@ def command(
         list[str] | None, Option("--id", metavar="ID", help="A document of the corpus, or of --file; repeatable.")
     ] = None,
     file: Annotated[str | None, Option(metavar="PATH", help="Explain the documents in a file.")] = None,
-    model: Annotated[str | None, Option(metavar="REF|FILE", help="A model of the project, or an exported one.")] = None,
+    model: ModelOrFile = None,
     label: Annotated[str | None, Option(metavar="CLASS", help="Explain this class, chosen or not.")] = None,
     against: Annotated[
         str | None, Option(metavar="CLASS", help="Why not this class; by default, the runner-up.")
     ] = None,
-    top: Annotated[int, Option(min=1, max=10_000, metavar="N", help="How many terms to list.")] = _TERMS_SHOWN,
+    top: Annotated[
+        int | None,
+        Option(min=1, max=10_000, metavar="N", help=f"Terms to list: {_TERMS_SHOWN}, or {_FEATURES_SHOWN} a token."),
+    ] = None,
     neighbours: Annotated[
         int, Option("--neighbours", "--neighbors", min=0, max=1000, metavar="N", help="Training documents to list.")
     ] = 3,
@@ -35,6 +39,8 @@ def command(
     common: Common,
 ) -> None:
     """Show a model's strongest terms, its tree or its rules; or each term's share of one decision.
+
+    Of a tagger, it shows the strongest features of each type or tag; or those that decide each token of a text.
 
     \b
     tmcli explain --top 20
@@ -51,31 +57,47 @@ def command(
         if "=" not in assignment:
             raise InputError(f"--column takes NAME=VALUE, not {assignment!r}")
     from tmcli.cli.explanation_views import show_explanation, show_overview
+    from tmcli.cli.tag_explanations import show_tagger, show_tags
     from tmcli.stages.explain import Document, Explainer, read_documents
+    from tmcli.stages.tagging.explain import TagExplainer, names_tagger
 
     with common.pipeline() as pipeline:
-        explainer = Explainer(pipeline.project, model, pipeline.workers)
+        project, workers, out = pipeline.project, pipeline.workers, common.out
+        explainer = TagExplainer(project, model) if names_tagger(project, model) else Explainer(project, model, workers)
         if path := "-" if text == "-" else file:
-            documents = read_documents(explainer.model, path, ids or (), pipeline.workers)
+            documents = read_documents(explainer.model, path, ids or (), workers)
         elif ids:
             documents = explainer.documents(ids)
         elif text is not None:
             if os.path.isfile(text):
                 feedback.note(f"{text} is taken as the text itself; --file explains what the file holds")
             cells = {name: [value] for name, _, value in (pair.partition("=") for pair in column or ())}
-            explainer.check_columns(cells)
+            if isinstance(explainer, Explainer):
+                explainer.check_columns(cells)
+            elif column or explainer.model.features.columns:
+                raise InputError(
+                    "a tagger's columns have a value for each token, so they come only with --id or a CoNLL --file"
+                    + "".join(f"; this one reads {name!r}" for name in explainer.model.features.columns[:1])
+                )
             # Bytes that the shell passed and that are no text.
             documents = [Document(text.encode(errors="replace").decode(), columns=cells)]
+        elif isinstance(explainer, TagExplainer):
+            show_tagger(out, explainer.overview(top or _TERMS_SHOWN, label))
+            return
         else:
-            overview = explainer.overview(top, label)
+            overview = explainer.overview(top or _TERMS_SHOWN, label)
             if common.json:
-                common.out.record(asdict(overview))
+                out.record(asdict(overview))
             else:
-                show_overview(common.out, overview)
+                show_overview(out, overview)
+            return
+        if isinstance(explainer, TagExplainer):
+            for document in documents:
+                show_tags(out, explainer.explain(document, top or _FEATURES_SHOWN, label, against))
             return
         for number, found in enumerate(explainer.explain(documents, neighbours, label, against)):
             if common.json:
                 facts = asdict(found)
-                common.out.record({"id": found.id, **facts.pop("prediction"), **facts})
+                out.record({"id": found.id, **facts.pop("prediction"), **facts})
             else:
-                show_explanation(common.out, found, top, is_first=number == 0)
+                show_explanation(out, found, top or _TERMS_SHOWN, is_first=number == 0)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from tmcli.cli.common import Common, CorpusRef, TokensRef, Where, refs
+from tmcli.errors import InputError
 from tmcli.stages.mining.settings import MAX_SIZE, MOST_SETS, SetOptions, parse_support
 
 if TYPE_CHECKING:
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 
 Top = Annotated[int, Option(min=0, metavar="N", help="The most rows to list; 0 lists everything.")]
 ClustersRef = Annotated[str | None, Option(metavar="REF", help="The clusters that `cluster` stands for.")]
+TaggerRef = Annotated[
+    str | None, Option(metavar="REF|FILE", help="Finds the entities, in place of annotations or capitalised words.")
+]
+
+
+def check_tagger(tagger: str | None, flag: str, subjects: list[str]) -> None:
+    if tagger and not any(name.casefold().startswith("entit") for name in subjects):
+        raise InputError(f"--tagger finds entities; add {flag} entities")
 
 
 @dataclass
@@ -25,12 +34,12 @@ class Source:
     tokens: TokensRef = None
 
     @contextmanager
-    def material(self, clusters: str | None = None) -> Iterator["Material"]:
+    def material(self, clusters: str | None = None, tagger: str | None = None) -> Iterator["Material"]:
         from tmcli.stages.mining.material import Material
 
         given = refs(corpus=self.corpus, tokens=self.tokens, clusters=clusters)
         with self.common.pipeline() as pipeline, Material.opened(pipeline, given, self.where or ()) as material:
-            yield material
+            yield replace(material, tagger=tagger)
 
 
 @dataclass

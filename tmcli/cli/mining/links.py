@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from tmcli import feedback
-from tmcli.cli.mining.flags import ClustersRef, Source, Top
+from tmcli.cli.mining.flags import ClustersRef, Source, TaggerRef, Top, check_tagger
 from tmcli.errors import InputError, unknown
 from tmcli.stages.mining.settings import TOP
 
@@ -15,7 +15,7 @@ _PAIR_ORDERS = ("surprise", "npmi", "llr", "lift")
 def command(
     *,
     between: Annotated[
-        str | None, Option(metavar="A[,B]", help="Pair up terms, entities, label, cluster, or columns' values.")
+        str | None, Option(metavar="A[,B]", help="Pair up terms, entities[:TYPE], label, cluster, or columns' values.")
     ] = None,
     pages: Annotated[bool, Option("--pages", help="Rank pages by their links; the default for hypertext.")] = False,
     sort: Annotated[
@@ -27,6 +27,7 @@ def command(
         Path | None, Option("--output", "-o", metavar="FILE", help="Write all pages, or the listed pairs, as GraphML.")
     ] = None,
     clusters: ClustersRef = None,
+    tagger: TaggerRef = None,
     source: Source,
 ) -> None:
     """Rank linked pages with their anchor texts, or find things that occur together unusually often.
@@ -35,13 +36,17 @@ def command(
     tmcli mine links -o site.graphml
     tmcli mine links --between places,topics
     tmcli mine links --between entities
+    tmcli mine links --between entities:PER,entities:ORG --tagger names.pkl
     """
     from tmcli.stages.mining import pages as linked
     from tmcli.stages.mining.pairs import pairs
     from tmcli.writers.files import STDOUT, replacing_packed, suffix_of
 
-    pages, sides = pages or sort in _PAGE_ORDERS, [side.strip() for side in (between or "terms").split(",")]
-    wants_pairs = bool(between or min_count or sort in _PAIR_ORDERS)
+    pages, sides = (
+        pages or sort in _PAGE_ORDERS,
+        [side.strip() for side in (between or ("entities" if tagger else "terms")).split(",")],
+    )
+    wants_pairs = bool(between or tagger or min_count or sort in _PAIR_ORDERS)
     if sort and sort not in (*_PAGE_ORDERS, *_PAIR_ORDERS):
         raise unknown("order", sort, (*_PAGE_ORDERS, *_PAIR_ORDERS))
     if pages and wants_pairs:
@@ -50,7 +55,8 @@ def command(
         raise InputError(f"--between takes one name or two, as in places,topics; not {between!r}")
     if output and suffix_of(output) not in ("graphml", "xml", ""):
         raise InputError(f"-o writes GraphML, so end {output} in .graphml; for the rows, redirect the output")
-    with source.material(clusters) as material:
+    check_tagger(tagger, "--between", sides)
+    with source.material(clusters, tagger) as material:
         hypertext = None if wants_pairs else linked.hypertext_of(material.corpus, material.rows)
         if hypertext and (pages or hypertext.links):
             rows, graph = linked.pages(material, hypertext, top, sort or "pagerank")

@@ -4,16 +4,14 @@ from typing import Annotated
 from typer import Option
 
 from tmcli.cli.common import Common, CorpusRef, Where, refs
-from tmcli.cli.mining.flags import Top
+from tmcli.cli.mining.flags import TaggerRef, Top
 
 
 def command(
     *,
     pair: Annotated[list[str] | None, Option(metavar="A,B", help="Two names that are so related; repeatable.")] = None,
     seeds: Annotated[Path | None, Option(metavar="FILE", help="Such pairs, one on each line.")] = None,
-    tagger: Annotated[
-        str | None, Option(metavar="REF|FILE", help="Finds the names; by default they are capitalised words.")
-    ] = None,
+    tagger: TaggerRef = None,
     rounds: Annotated[int, Option(min=1, max=50, metavar="N", help="How often to learn from the pairs found.")] = 3,
     patterns: Annotated[bool, Option("--patterns", help="List the patterns that were learned instead.")] = False,
     top: Top = 30,

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from tmcli.cli.mining.flags import ClustersRef, Source
+from tmcli.cli.mining.flags import ClustersRef, Source, TaggerRef, check_tagger
 from tmcli.errors import unknown
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
@@ -22,7 +22,7 @@ def command(
     *,
     words: Annotated[list[str] | None, Argument(help="Words to follow; by default, the keywords.")] = None,
     of: Annotated[
-        list[str] | None, Option(metavar="WHAT", help="terms, entities, label, cluster or a column; repeatable.")
+        list[str] | None, Option(metavar="WHAT", help="terms, entities[:TYPE], label, cluster or a column; repeatable.")
     ] = None,
     kind: Annotated[list[str] | None, Option(metavar="NAME", help=f"Only: {', '.join(_TITLES)}; repeatable.")] = None,
     period: Annotated[
@@ -31,6 +31,7 @@ def command(
     ] = None,
     top: Annotated[int | None, Option(min=0, metavar="N", help="The most rows of each kind; 0 lists all.")] = None,
     clusters: ClustersRef = None,
+    tagger: TaggerRef = None,
     source: Source,
 ) -> None:
     """Follow terms, labels and clusters over time: bursts, recurring events, and what follows what.
@@ -44,7 +45,8 @@ def command(
 
     for name in sorted(set(kind or ()) - set(_TITLES)):
         raise unknown("kind of trend", name, _TITLES)
-    with source.material(clusters) as material:
+    check_tagger(tagger, "--of", of or [])
+    with source.material(clusters, tagger) as material:
         rows = trends(material, top, words=words or (), of=of or (), kinds=kind or (), period=period)
     out = source.common.out
     if not out.is_terminal:

@@ -5,8 +5,10 @@ import numpy as np
 from tmcli.arrays import Array, Bools, Longs
 from tmcli.evaluation.metrics import values
 from tmcli.evaluation.names import headline
+from tmcli.mining.copies.groups import Group
 from tmcli.parts import TEST, TRAIN
 from tmcli.phrasing import counted
+from tmcli.readers.documents import SPANS, TAGS
 from tmcli.stages.audits.findings import Audit, Leak
 from tmcli.stages.audits.subject import Subject
 from tmcli.stages.scoring import score_rows, stored_counts
@@ -31,16 +33,36 @@ def check_copies(subject: Subject, audit: Audit) -> None:
     # Targets are measurements: those of copies conflict only if they are far apart.
     slack = truth.targets[truth.known].std() if truth.task is Task.REGRESSION else 0
     labelled = ((group, group.documents[truth.known[group.documents]]) for group in search.groups)
-    conflicting = [group for group, rows in labelled if len(rows) > 1 and np.ptp(keys[rows]) > slack]
+    if is_tagged := subject.corpus.choices.tagged:
+        conflicting = _annotated_unalike(subject)
+    else:
+        conflicting = [group for group, rows in labelled if len(rows) > 1 and np.ptp(keys[rows]) > slack]
     audit.conflicting_groups = len(conflicting)
     audit.conflicting_labels = [*search.described(conflicting[: subject.top])]
     if conflicting:
         audit.find(
             "conflicting_labels",
             f"Copies with different labels: {counted(len(conflicting), 'group')}.",
-            "Give each group one label with `tmcli label FILE`. If all are right, the text does not decide the label:"
-            " add the column that does, or allow several labels a document.",
+            "Make their annotations agree in the source, and ingest it again."
+            if is_tagged
+            else "Give each group one label with `tmcli label FILE`. If all are right, the text does not decide the"
+            " label: add the column that does, or allow several labels a document.",
         )
+
+
+def _annotated_unalike(subject: Subject) -> list[Group]:
+    """The groups in which the very same text has different tags or spans."""
+    corpus, groups = subject.corpus, subject.search.groups
+    rows = np.unique(np.concatenate([np.arange(0), *(group.documents for group in groups)]))
+    rows = rows[corpus.truth.known[rows]]
+    names = ["text", *(name for name in (TAGS, SPANS) if name in corpus.facts["columns"])]
+    cells = dict(zip(rows.tolist(), zip(*(corpus.values_at(name, rows) for name in names), strict=True), strict=True))
+
+    def conflicts(group: Group) -> bool:
+        own = [cells[row] for row in group.documents.tolist() if row in cells]
+        return len(set(map(repr, own))) > len({text for text, *_ in own})
+
+    return [*filter(conflicts, groups)]
 
 
 def _outcome_keys(truth: Truth) -> Array:
@@ -67,9 +89,12 @@ def check_leaks(subject: Subject, audit: Audit) -> None:
     audit.leaks = [Leak(id_, source, float(alike), opening(text)) for (id_, text), source, alike in found]
     summary = f"Copies or near copies of training documents: {len(leaked):,} of {counted(len(test), 'test document')}."
     labelled = test[corpus.truth.known[test]]
-    if len(labelled) and (audit.checked_labels or any(ref.kind == "model" for ref in subject.given)):
+    is_scored = len(labelled) and not corpus.choices.tagged
+    if is_scored and (audit.checked_labels or any(ref.kind == "model" for ref in subject.given)):
         summary += _scores(subject, audit, labelled, sources[labelled] < 0)
     advice = "Quote the score without them. `tmcli split --resplit` makes a split that keeps copies together."
+    if corpus.choices.tagged:
+        advice = "`tmcli evaluate` also gives the scores without the texts that the tagger saw in training."
     audit.find("leaks", summary, advice)
 
 

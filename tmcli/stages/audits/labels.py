@@ -26,6 +26,10 @@ _LARGEST_FAMILY = 0.1
 
 def check_labels(subject: Subject, audit: Audit) -> None:
     corpus, truth, workers = subject.corpus, subject.corpus.truth, subject.pipeline.workers
+    if corpus.choices.tagged:
+        reason = "the labels are on tokens; `tmcli evaluate --cv --errors` lists where a tagger disagrees with them"
+        audit.not_checked["suspect_labels"] = reason
+        return
     if truth.task is not Task.REGRESSION and len(truth.classes) < 2:
         audit.not_checked["suspect_labels"] = "the corpus has " + ("only one class" if truth.classes else "no labels")
         return

@@ -100,6 +100,9 @@ def _is_common_form(subject: Subject, language: str) -> Bools:
 
 def check_shortcuts(subject: Subject, audit: Audit) -> None:
     corpus, choices = subject.corpus, subject.corpus.choices
+    if choices.tagged:
+        audit.not_checked["shortcuts"] = "the labels are on tokens, and shortcuts are sought for those of documents"
+        return
     # Whatever two copies share would look like a shortcut.
     known = np.flatnonzero(corpus.truth.known)
     rows = subject.sample(np.sort(known[np.unique(subject.search.copies.originals[known], return_index=True)[1]]))

@@ -1,26 +1,22 @@
 """The things that documents have: terms, names, labels, clusters, periods, or the values of a column."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from tmcli.arrays import Array, Ints, offsets_of
+from tmcli.arrays import Array, offsets_of
 from tmcli.errors import InputError
 from tmcli.mining import calendar
 from tmcli.mining.ranking import best_first
-from tmcli.mining.runs_of_text import LONGEST_NAME, Sentences, name_forms, names_in
 from tmcli.project.refs import Ref
 from tmcli.readers.cells import as_text
-from tmcli.sparse import Csr, count_ids, occurrences
+from tmcli.sparse import Csr, count_ids
 from tmcli.stages.mining.material import Material, keyword_scores
 from tmcli.stages.stored.clusters import StoredClusters
 from tmcli.stages.term_counts import TermCounts
 
 MOST_KEYWORDS = 3000
-_POSSESSIVE = re.compile("['’][sS]$")
 _PERIODS = [period for period in calendar.PERIODS if period != "hour"]
 
 
@@ -58,8 +54,8 @@ def facet(material: Material, name: str, *, common_too: bool = False) -> Facet:
         if key in ("term", "terms"):
             scores = keyword_scores(material.terms, common_too=common_too)
             return of_terms(material.terms, best_first(scores, MOST_KEYWORDS)[: np.count_nonzero(scores)])
-        if key in ("entity", "entities"):
-            return _entities(material)
+        if key.partition(":")[0] in ("entity", "entities"):
+            return _entities(material, name.partition(":")[2])
         if key in ("label", "labels", *map(str.casefold, corpus.choices.label[:1])):
             return labels(material)
         if key in ("cluster", "clusters"):
@@ -124,29 +120,7 @@ def _clusters(material: Material) -> Facet:
     return Facet.of("cluster", names, numbers[material.rows] - 1, np.ones(len(material.rows), np.int64))
 
 
-def _entities(material: Material) -> Facet:
-    """Runs of capitalized words."""
-    lexicon, sentences = material.tokens.lexicon, Sentences(material.tokens.lexicon)
-    width = len(lexicon.word_of_form)
-    inner_uses = np.zeros(width, np.int64)
-    for documents, _ in material.forms():
-        inner_uses += occurrences(documents.ids, width) - occurrences(documents.ids[sentences.starts(documents)], width)
-    kinds = name_forms(lexicon, inner_uses, material.tokens.analyzer.for_topics().is_stop_word(lexicon))
-    tables: list[Ints] = []
-    lengths = []
-    for documents, _ in material.forms():
-        firsts, table = names_in(documents, sentences.starts(documents), *kinds)
-        tables.append(table)
-        lengths.append(np.diff(np.searchsorted(firsts, documents.offsets)))
-    whole = np.concatenate(tables)
-    spellings, of_mention, uses = np.unique(whole.view(f"V{4 * LONGEST_NAME}")[:, 0], False, True, True)
-    forms = spellings.view(np.int32).reshape(-1, LONGEST_NAME).tolist()
-    written = [_POSSESSIVE.sub("", " ".join(lexicon.forms[form] for form in row if form >= 0)) for row in forms]
-    # Spellings that differ only in case are one name, in the commonest of them.
-    shown: dict[str, str] = {}
-    for name, _ in Counter(dict(zip(written, uses.tolist(), strict=True))).most_common():
-        shown.setdefault(name.casefold(), name)
-    numbers = {name: number for number, name in enumerate(shown)}
-    ids = np.array([numbers[name.casefold()] for name in written], np.int32)[of_mention]
-    found = Facet.of("entity", list(shown.values()), ids, np.concatenate(lengths))
-    return Facet(found.name, found.values, found.counts, is_textual=True)
+def _entities(material: Material, kind: str) -> Facet:
+    from tmcli.stages.mining.entities import numbered
+
+    return replace(Facet.of(kind or "entity", *numbered(material, kind)), is_textual=True)

@@ -35,6 +35,8 @@ class Material:
     given: Sequence[Ref]
     selection: Selection
     scratch: Path
+    # The model, or the exported file, that finds entities.
+    tagger: str | None = None
 
     @classmethod
     @contextmanager
@@ -65,6 +67,13 @@ class Material:
     def terms(self) -> TermCounts:
         """With a row for each selected document, empty ones too."""
         return self.terms_in(None)
+
+    @cached_property
+    def mentions(self) -> list[tuple[int, str, str]]:
+        """Of entities; found once, however many of their types are asked for."""
+        from tmcli.stages.mining.entities import mentions_of
+
+        return mentions_of(self)
 
     def terms_in(self, min_df: int | None) -> TermCounts:
         terms = count_terms(self._job, self.selection, min_df, rows=self.rows)

@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from tmcli import feedback
-from tmcli.arrays import Doubles, Longs, owners
+from tmcli.arrays import Doubles, Floats, Longs, owners
 from tmcli.clustering.neighbours import Neighbours
 from tmcli.clustering.points import sample_of
 from tmcli.clustering.readable import readable
 from tmcli.errors import InputError
 from tmcli.mining.keywords import best_entries, weighted
-from tmcli.mining.oddness import NEIGHBOURS, closeness, manner, oddness
+from tmcli.mining.oddness import NEIGHBOURS, closeness, expectations, manner, oddness
 from tmcli.mining.ranking import best_first
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
@@ -41,7 +41,8 @@ def outliers(material: Material, top: int = TOP, seed: int = 0) -> list[Json]:
     count = min(NEIGHBOURS, max(len(references) // 3, 2)) + 1
     nearest, similarities = Neighbours(weights.take(references)).nearest(weights, count, material.pipeline.workers)
     to_neighbours = closeness(similarities, references[nearest] == terms.originals[:, None])
-    subject, style = oddness(to_neighbours[scored], _to_centre(material)[scored], lengths[scored])
+    to_centre, lacks = _manners(material, len(scored))[scored].T
+    subject, style = oddness(to_neighbours[scored], to_centre, lacks, lengths[scored])
 
     order = best_first(subject + style, top)
     places = scored[order]
@@ -60,10 +61,17 @@ def _word_counts(material: Material) -> Iterator[Csr]:
         yield count_ids([lexicon.word_of_form[documents.ids]], [len(lexicon.words)], documents.offsets)
 
 
-def _to_centre(material: Material) -> Doubles:
-    centre = np.sum([manner(counts).column_sums() for counts in _word_counts(material)], axis=0)
+def _manners(material: Material, documents: int) -> Doubles:
+    """A row for each document: its cosine with the corpus's mean manner, and the surprise of what it lacks."""
+    centre, frequencies = np.sum([(manner(own).column_sums(), own.row_counts()) for own in _word_counts(material)], 0)
     centre = (centre / np.linalg.norm(centre)).astype(np.float32)[:, None]
-    return np.concatenate([manner(counts).dot(centre)[:, 0] for counts in _word_counts(material)]).astype(np.float64)
+    expected = expectations(frequencies, documents)[:, None]
+
+    def measured(counts: Csr) -> Floats:
+        lacks = expected.sum() - counts.with_data(np.ones_like(counts.data)).dot(expected)
+        return np.hstack([manner(counts).dot(centre), lacks])
+
+    return np.concatenate([*map(measured, _word_counts(material))]).astype(np.float64)
 
 
 def _odd_words(material: Material, places: Longs) -> list[list[str]]:

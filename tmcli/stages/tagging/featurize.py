@@ -78,6 +78,8 @@ def fitted(
     given = Counter(chain.from_iterable(filter(is_words, training.cells.get(TOKENS, ()))))
     habits = Habits.of(given) if given else Habits()
     passages, marks = training.marked(habits, columns, has_spans)
+    if (habits := habits.minding(passages.forms, marks.spans or [])).abbreviations and not given:
+        passages, marks = training.marked(habits, columns, has_spans)
     for name in set(columns) - set(passages.columns):
         raise InputError(
             f"the column {name!r} has no value for some tokens; `tmcli featurize --type words` leaves it out"

@@ -18,7 +18,7 @@ from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.tagging.material import Annotated
 from tmcli.tagging.bootstrapping import Bootstrap, Findings, Mention, Pair, mentions_in
 from tmcli.tagging.names import capitalised_names, name_key
-from tmcli.tagging.passages import Passages
+from tmcli.tagging.passages import Passages, apart
 from tmcli.tagging.tagger import Tagger
 from tmcli.tagging.tokenizing import Habits, cut_texts
 from tmcli.text.languages import detect_language
@@ -46,7 +46,7 @@ def seed_pairs(written: Sequence[str], file: Path | None) -> list[tuple[str, str
         raise InputError("give a few known pairs, with --pair 'Acme,Boston' or in a file with --seeds FILE")
     pairs = []
     for where, line in lines:
-        delimiter = next((sign for sign in "\t|;" if sign in line), ",")
+        delimiter = next((sign for sign in "\t|;,，、،" if sign in line), ",")
         names = [
             name.strip()
             for name in next(csv.reader([" ".join(line.splitlines())], delimiter=delimiter, skipinitialspace=True), [])
@@ -66,7 +66,7 @@ def mine_relations(
     top: int,
     workers: Workers,
 ) -> Mined:
-    """Names are a tagger's spans, or else runs of capitalised words. The pairs that were given are not listed."""
+    """Names are a tagger's spans, those annotated, or else capitalised words. The given pairs are not listed."""
     if tagger and not tagger.has_spans:
         raise InputError("--tagger must find spans, such as entities; this one gives each token a tag")
     habits = tagger.features.habits if tagger else Habits()
@@ -118,6 +118,10 @@ def _mentions(corpus: Corpus, rows: Array, tagger: Tagger | None, workers: Worke
         documents = Annotated.of(corpus, own, tagger.features.columns if tagger else ())
         if tagger:
             spans = tagger.tag(passages := tagger.passages(documents.texts, documents.cells)).marks.spans or []
+        elif corpus.choices.spans and corpus.truth.known[rows].all():
+            passages, marks = documents.marked(Habits(), (), True)
+            spans = apart(marks.spans or [])
+            passages = passages.around(spans)
         else:
             spans = capitalised_names(passages := Passages.of(documents.texts, {}, Habits()), stop_words)
         return list(mentions_in(passages, spans, own.tolist(), stem, stop_words))
