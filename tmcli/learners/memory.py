@@ -20,7 +20,7 @@ def allowance() -> int:
         total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     for limit in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
-            total = min(total, int(Path(limit).read_text()))
+            total = min(total, int(Path(limit).read_bytes()))
     return total // 2
 
 

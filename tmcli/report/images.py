@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from xml.etree.ElementTree import Element, tostring
 
-from tmcli.errors import InputError
+from tmcli.errors import missing_extra
 from tmcli.report.markup import el
 from tmcli.report.plots.canvas import clipped, label
 from tmcli.report.theme import image_style
@@ -16,7 +16,7 @@ _MARGIN, _HEADING, _ZOOM = 16, 28, 2
 
 def check_format(suffix: str) -> None:
     if suffix == "png" and not find_spec("resvg_py"):
-        raise InputError("PNG files need resvg: `pip install resvg-py`, or use --plot-format svg")
+        raise missing_extra("--plot-format png", "png")
 
 
 def images(root: Element, suffix: str, theme: str) -> Iterator[tuple[str, bytes]]:

@@ -25,7 +25,8 @@ def portable(path: str, root: Path) -> str:
     """A relative path as seen from the project, so that the two can move together."""
     if os.path.isabs(path) or path == STDIN:
         return path
-    return "./" + Path(os.path.relpath(path, root)).as_posix()
+    seen = _relative(path, root)
+    return seen if os.path.isabs(seen) else f"./{seen}"
 
 
 def located(recorded: str, root: Path) -> str:
@@ -40,13 +41,21 @@ def short_name(file: str, argument: str) -> str:
     """A file's name below the folder that holds the file, folder or glob that was asked for."""
     fixed = argument if os.path.exists(argument) else re.split(r"[*?\[]", argument)[0] + "x"
     parent = os.path.dirname(os.path.abspath(fixed))
-    return Path(os.path.relpath(file, parent)).as_posix() if file != STDIN else file
+    return _relative(file, parent) if file != STDIN else file
+
+
+def _relative(path: str, start: str | Path) -> str:
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        return Path(os.path.abspath(path)).as_posix()
 
 
 def stored_name(file: str, arguments: Sequence[str]) -> str:
     """The `short_name` under the argument that led to the file, so that a corpus is the same wherever it is made."""
     names = (short_name(file, argument) for argument in arguments)
-    return min((name for name in names if not name.startswith("../")), key=len, default=os.path.basename(file))
+    below = (name for name in names if not name.startswith("../") and not os.path.isabs(name))
+    return min(below, key=len, default=os.path.basename(file))
 
 
 def hash_source(path: str) -> str | None:

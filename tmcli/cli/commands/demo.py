@@ -1,13 +1,17 @@
 import shlex
-from importlib.resources import files
+from pathlib import Path
 
+import tmcli
 from tmcli import feedback
 from tmcli.cli.app import load_command
 from tmcli.cli.common import Common
 from tmcli.errors import InputError
 from tmcli.project.refs import Ref
 
-SAMPLE = str(files("tmcli") / "samples" / "support_messages.csv")
+_PACKAGE = Path(tmcli.__file__).parent
+# A wheel holds the samples inside the package, and a checkout beside it.
+_SAMPLES = _PACKAGE / "samples" if (_PACKAGE / "samples").is_dir() else _PACKAGE.parent / "sample_corpora"
+SAMPLE = str(_SAMPLES / "support_messages.csv")
 STEPS = (
     ["ingest", SAMPLE],
     ["split"],
@@ -25,7 +29,7 @@ def command(common: Common) -> None:
     """Take a sample of support messages through all eight stages, showing each command.
 
     \b
-    tmcli demo --project /tmp/demo
+    tmcli demo --project demo
     """
     with common.pipeline() as pipeline:
         corpus = pipeline.project.find(Ref("corpus"))
