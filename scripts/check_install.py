@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,6 @@ WAYS = [f"{installer}-{source}" for installer, source in product(("pip", "uv"), 
 NEEDING_EXTRAS = {
     "embeddings": ["embed"],
     "lemmas": ["preprocess", "--lemmas"],
-    "dask": ["preprocess", "--force", "--scheduler", "127.0.0.1:1"],
     "png": ["report", "--plots", "plots", "--plot-format", "png"],
 }
 
@@ -51,9 +51,11 @@ def exercise(tmcli: Path, folder: Path) -> str:
     run(tmcli, "export", "corpus", "--project", "demo", "-o", "messages.xlsx", folder=folder)
     scores = json.loads(run(tmcli, "run", "messages.xlsx", "--min", "accuracy=0.8", "--json", folder=folder).stdout)
     run(tmcli, "predict", "messages.xlsx", "-o", "routed.csv", folder=folder)
-    for extra, words in NEEDING_EXTRAS.items():
-        if f"pip install '.[{extra}]'" not in (said := run(tmcli, *words, folder=folder, status=2).stderr):
-            sys.exit(f"without the extra {extra}, the error does not name its install command:\n{said}")
+    with socket.create_server(("127.0.0.1", 0)) as scheduler:
+        on_dask = ["preprocess", "--force", "--scheduler", f"127.0.0.1:{scheduler.getsockname()[1]}"]
+        for extra, words in {**NEEDING_EXTRAS, "dask": on_dask}.items():
+            if f"pip install '.[{extra}]'" not in (said := run(tmcli, *words, folder=folder, status=2).stderr):
+                sys.exit(f"without the extra {extra}, the error does not name its install command:\n{said}")
     return f"first demo {seconds:.1f} s, accuracy {scores['metrics']['accuracy']:.4f}"
 
 

@@ -53,7 +53,10 @@ def _unread(manifest: Path, dry_run: bool) -> Iterator[bool]:
         yield True
         return
     with file:
-        yield locks.try_exclusive(file)
+        is_unread = locks.try_exclusive(file)
+        if locks.OPEN_FILES_STAY:  # So a reader that starts now stops the removal by itself.
+            file.close()
+        yield is_unread
 
 
 def _remove(project: Project, writer: Writer, ref: Ref) -> None:

@@ -8,6 +8,9 @@ from typing import IO
 
 import portalocker
 
+# Windows neither removes an open file nor renames a folder that holds one.
+OPEN_FILES_STAY = os.name == "nt"
+
 
 def try_exclusive(file: IO[bytes]) -> bool:
     try:
@@ -41,6 +44,8 @@ def exclusive(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
             try:
                 yield
             finally:
+                if OPEN_FILES_STAY:
+                    file.close()
                 with suppress(OSError):
                     path.unlink()
             return
