@@ -77,7 +77,7 @@ def test_taggers(tmcli, sample, report, name):
     metrics = tmcli("run", sample.with_name(name), "--json").json["metrics"]
     tmcli("train", "--name", "brief", "--set", "epochs=1")
     page = report("--skip", "mining")
-    assert f"{metrics['token_accuracy']:.3f}" in text(page, "summary") and "brief@1" in text(page, "summary")
+    assert f"{metrics['token_accuracy']:.3f}" in text(page, "summary") and "brief@1" in text(page, "models")
     assert page.xpath("//section[@id='explanations']//*[self::figure or self::table]")
 
 

@@ -10,7 +10,7 @@ from tmcli.report.markup import Content, el, flattened
 from tmcli.report.wording import capital, shortened, spoken, written
 
 MOST_ROWS = 200
-QUOTED_CHARACTERS = 400
+QUOTED_CHARACTERS, _PROSE_CHARACTERS = 400, 220
 _ROWS_UNSCROLLED, _SHORT = 22, 22
 _PROSE = ("text", "example", "sentence")
 
@@ -109,6 +109,8 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Any]], most: int = MOST
     def cell_of(value: Any, place: int) -> Element:
         if is_large[place] and isinstance(value, float):
             value = f"{value:,.1f}"
+        elif kinds[place] == "prose" and isinstance(value, str):
+            value = shortened(value, _PROSE_CHARACTERS)
         content = value if isinstance(value, Element) else written(value)
         return el(f"td.{kinds[place]}", content, dir="auto" if kinds[place] == "prose" else None)
 
@@ -149,8 +151,6 @@ def _kind(name: str, cells: Sequence[Any]) -> str:
         return "number"
     if name in _PROSE:
         return "prose"
-    if name == "id":
-        return "id"
     longest = max((len(written(cell)) for cell in cells if not isinstance(cell, Element)), default=None)
     return "" if longest is None else "short" if longest <= _SHORT else "name"
 

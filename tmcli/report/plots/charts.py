@@ -88,7 +88,7 @@ def stacked_bars(names: Sequence[str], parts: Mapping[str, Sequence[int]], width
 
 
 def signed_bars(weights: Sequence[tuple[str, float]], width: int = THIRD, *, is_signed: bool = True) -> Element:
-    left = width * 0.36
+    left = max(room_for((name for name, _ in weights), width * 0.6) + 8, width * 0.3)
     low, high = (extreme(0, *(weight for _, weight in weights)) for extreme in (min, max))
     scale, drawn = (width - left - 52) / (high - low or 1), list[Content]()
     form = "+" * is_signed + (".2f" if 0.1 <= high - low < 1000 else ".2g")

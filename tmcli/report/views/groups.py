@@ -36,7 +36,7 @@ def opening(kind: str, summary: Json) -> Content:
 
 def document_map(name: str, documents: Sequence[Json], summary: Json) -> Element:
     caption = (
-        f"Each dot is one of {counted(len(documents), 'distinct text')}; point at it to read it. Similar texts lie"
+        f"Each dot is one of a sample of {counted(len(documents), 'text')}; point at it to read it. Similar texts lie"
         " close together (t-SNE), but the sizes of patches and the gaps between them mean little."
     )
     plot = points.document_map(documents, [own["name"] for own in summary["details"]])

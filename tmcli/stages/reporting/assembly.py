@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 import tmcli
 from tmcli import feedback, lazy
+from tmcli.parallel import Workers
 from tmcli.phrasing import counted
 from tmcli.project.artifact import Artifact
 from tmcli.project.refs import DEFAULT, Ref
@@ -41,7 +42,8 @@ def report(pipeline: Pipeline, request: Request) -> Report:
         feedback.progress("Reporting", len(request.sections)) as advance,
         kept_notes(),
     ):
-        subject = Subject(request, project, Pipeline(overlay, pipeline.workers), ref, corpus)
+        # A cluster's workers cannot reach the scratch folder.
+        subject = Subject(request, project, Pipeline(overlay, Workers(pipeline.workers.jobs)), ref, corpus)
         for done, key in enumerate(request.sections, 1):
             section = Section(key, SECTIONS[key])
             with subject.attempt(section, f"the section {section.title}"):

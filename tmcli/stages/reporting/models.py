@@ -15,6 +15,7 @@ from tmcli.report.views.predictions import Predictions
 from tmcli.stages.compare import Request, compare
 from tmcli.stages.judging.mistakes import mistakes
 from tmcli.stages.reporting.subject import Subject
+from tmcli.stages.status import DAMAGED
 from tmcli.stages.stored.evaluation import TAGGING_MISTAKES, Evaluation, learning_curve_of
 from tmcli.truth import Task
 
@@ -25,6 +26,8 @@ _SMALL_MATRIX = 8
 
 
 def fill(subject: Subject, section: Section) -> None:
+    damaged = (entry for entry in subject.status.entries if entry.ref.kind == "model" and entry.state == DAMAGED)
+    section.add(notice(f"left out: {entry.reason}", "bad") for entry in damaged)
     if (model := subject.model) is None:
         return
     models = subject.artifacts("model")
