@@ -141,9 +141,9 @@ def test_shapes(bounded, name):
 
 
 @pytest.mark.parametrize("name", ["default", "several", "ridge"])
-def test_the_parts_around_the_shape(bounded, name):
+def test_the_parts_between_vocabulary_and_shape(bounded, name):
     state = stored(name)
-    check(state, [part for part in state if part != "shape"], Model.from_state, predict)
+    check(state, [part for part in state if part not in ("shape", "vocabulary")], Model.from_state, predict)
 
 
 @pytest.mark.parametrize("name", ["types", "given"])

@@ -42,29 +42,27 @@ def test_the_index_does_not_depend_on_jobs(tmcli, animals, tmp_path):
     assert first == second
 
 
-def test_damage_is_noticed_or_changes_nothing(tmcli, animals, tmp_path, monkeypatch, capsys):
-    from tmcli.cli.main import execute
-
+def test_damage_is_noticed_or_changes_nothing(tmcli, animals, tmp_path, monkeypatch):
     monkeypatch.setattr(checked, "BLOCK_BYTES", 128)
     search = ["search", "--boolean", '"cat dog" OR owl', "--feedback", "--explain", "--json"]
-    right, generator, statuses = tmcli(*search).out, random.Random(0), []
+    right, generator, noticed = tmcli(*search).out, random.Random(0), set()
     for path in sorted((tmp_path / "tmproject/index/default/1").rglob("*.npy")) * 10:
         whole = path.read_bytes()
         at = generator.randrange(len(whole))
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
-        statuses.append(execute(search))
-        out, err = capsys.readouterr()
-        assert (statuses[-1], out) == (0, right) or ((statuses[-1], out) == (3, "") and "tmcli index --force" in err)
+        result = tmcli(*search)
+        assert result.out == right
+        noticed.add("is damaged" in result.err)
         path.write_bytes(whole)
-    assert set(statuses) == {0, 3}
+    assert noticed == {True, False}
 
 
-def test_a_truncated_index_is_refused_and_can_be_mended(tmcli, ingest, found, tmp_path):
+def test_a_truncated_index_is_built_again(tmcli, ingest, found, tmp_path):
     ingest("cat", "dog")
     tmcli("index")
     os.truncate(tmp_path / "tmproject/index/default/1/segments/00000.npy", 100)
-    assert "is damaged" in tmcli("search", "cat", status=3).err
-    tmcli("index", "--force")
+    assert "is damaged" in tmcli("search", "cat").err
+    tmcli("status", "--verify")
     assert found("cat") == ["d0"]
 
 
