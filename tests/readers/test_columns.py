@@ -3,7 +3,14 @@ from datetime import datetime
 import pytest
 
 from tmcli.errors import InputError
-from tmcli.readers.dates import parse_dates
+from tmcli.readers.dates import DateParser
+
+
+def parse_dates(values, date_format=None):
+    dates = DateParser(date_format).parse(values, faults := {})
+    if faults:
+        raise InputError(faults[min(faults)])
+    return dates
 
 
 def column(name, values, delimiter=";"):

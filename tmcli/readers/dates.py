@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from tmcli.errors import InputError
 from tmcli.readers.cells import MISSING, Faults, as_text, quoted
 
 _ORDERS = {"dmy": True, "mdy": False}
@@ -21,15 +20,6 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 class AmbiguousDateError(ValueError):
     """A day and a month that could be swapped."""
-
-
-def parse_dates(values: Sequence[Any], date_format: str | None = None, *, what: str = "dates") -> list[datetime | None]:
-    """The dates of a column, None for a blank. `date_format` is `dmy`, `mdy` or a strptime pattern."""
-    faults: Faults = {}
-    dates = DateParser(date_format).parse(values, faults)
-    if faults:
-        raise InputError(f"{what}: {faults[min(faults)]}")
-    return dates
 
 
 def holds_dates(cells: Sequence[Any], date_format: str | None) -> bool:

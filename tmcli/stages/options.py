@@ -94,6 +94,7 @@ class ClusterOptions:
     eps: float | None = None
     min_size: int | None = None
     grid: str | None = None
+    phrases: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ class TopicsOptions:
 @dataclass(frozen=True)
 class IndexOptions:
     dimensions: int | None = None
+    anchors: bool = False
 
 
 @dataclass(frozen=True)

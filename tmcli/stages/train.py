@@ -91,10 +91,6 @@ def material_of(features: Features, split: Split, seed: int, workers: Workers, s
     )
 
 
-def train_as_told(material: Material, options: TrainOptions, workers: Workers) -> Trained:
-    return learn(material, options, workers).trained
-
-
 def model_of(trained: Trained, features: Features, material: Material, uses_unlabelled: bool = False) -> Model:
     """With only the features that it uses."""
     vocabulary, fitted, corpus = features.vocabulary, trained.fitted, features.corpus

@@ -8,13 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tmcli.arrays import Array, Longs
 from tmcli.errors import InputError
 from tmcli.model import Model
-from tmcli.parallel import Workers
-from tmcli.predictions import Predictions
 from tmcli.project.array_files import read_array, write_array
 from tmcli.project.artifact import Artifact
 from tmcli.project.draft import Draft
 from tmcli.stages.sources import is_tagger
-from tmcli.stages.stored.features import Features
 from tmcli.stages.stored.pickled import read_pickled, restore, write_pickled
 from tmcli.truth import Task
 
@@ -78,12 +75,3 @@ class StoredModel:
     @cached_property
     def columns(self) -> Array | None:
         return read_array(self.artifact, COLUMNS) if COLUMNS in self.artifact.manifest.files else None
-
-    def predict_rows(self, features: Features, rows: Longs, workers: Workers) -> Predictions:
-        """For documents of its own corpus, whose numbers ascend, from their stored counts."""
-
-        def predict(place: tuple[int, Longs]) -> Predictions:
-            counts = features.counts(*place)
-            return self.model.from_counts(counts if self.columns is None else counts.keep_columns(self.columns))
-
-        return Predictions.joined(workers.each(predict, list(features.corpus.locate(rows)), "Predicting"))
