@@ -8,6 +8,9 @@ help:
 	@echo 'make demo    take the sample corpus through all eight stages (the pipeline is demo.mk)'
 	@echo 'make test    run the tests; those on public corpora too if TMCLI_CORPORA names their folder'
 	@echo 'make lint    run ruff, mypy and import-linter'
+	@echo 'make docs    write docs/reference.md and docs/terminal.svg again'
+	@echo 'make check-install   install the last commit with pip and uv, and run it; INSTALLS="--python python3.14" chooses'
+	@echo 'make check-bounds    run the tests on the oldest dependencies that pyproject.toml allows; both need uv'
 	@echo 'make bench   time tmcli beside its peers on the corpora in TMCLI_CORPORA; BENCH="--only pipeline" chooses'
 	@echo 'make bench-scale   the same on millions of generated documents, and on Dask; needs 15 GB of disk'
 
@@ -23,6 +26,19 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.installed
+	$(BIN)/python -m scripts.reference
+	$(BIN)/python -m scripts.picture
+
+check-install:
+	$(PYTHON) -m scripts.check_install $(INSTALLS)
+
+check-bounds:
+	uv venv --quiet --clear --python 3.11 build/lowest
+	uv pip install --quiet --python build/lowest --resolution lowest-direct --editable '.[embeddings,lemmas,dask,png]'
+	uv pip install --quiet --python build/lowest --constraint constraints.txt conlleval odfpy openpyxl pytest pytest-xdist
+	build/lowest/bin/python -m pytest -q -n auto $(TESTS)
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks $(BENCH)
@@ -47,4 +63,4 @@ $(VENV)/.installed-bench: $(VENV)/.installed-dev
 	$(INSTALL) '.[bench]'
 	touch $@
 
-.PHONY: help demo test lint bench bench-scale
+.PHONY: help demo test lint docs check-install check-bounds bench bench-scale

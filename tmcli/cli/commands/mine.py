@@ -1,4 +1,9 @@
-"""Find patterns in the corpus. Each subcommand prints ranked rows with example documents."""
+"""Find patterns in the corpus. Each subcommand prints ranked rows with example documents.
+
+\b
+tmcli mine phrases
+tmcli mine duplicates --json
+"""
 
 from importlib import import_module
 from pkgutil import iter_modules
