@@ -56,7 +56,7 @@ SHOWS = [
     "mine links --between entities --corpus spans",
     "mine relations --corpus spans --pair Ann{odd},Rome{odd}",
     "predict spans.jsonl --model tagger",
-    "evaluate --model tagger --errors",
+    "evaluate spans.jsonl --model tagger --errors",
     "explain --model tagger",
     "explain --model tagger --id 3",
     "audit --corpus spans",
@@ -67,7 +67,6 @@ WRITES_TABLES = [
     "compare default tree",
     "predict data.csv",
     "predict data.csv --uncertain 5",
-    "predict spans.jsonl --model tagger",
     "search apple",
     "export corpus",
     "export split",
@@ -172,6 +171,14 @@ def test_it_is_written_as_text(run, line):
     assert not sheet.findall(".//{*}f")
     assert any(cell.text.startswith("=1[/bold]") for cell in sheet.findall(".//{*}t"))
     assert all(abs(float(number.text)) < 1e15 for number in sheet.findall(".//{*}v"))
+
+
+def test_tags_are_written_as_text(run):
+    """Their lists are whole cells in a table, so they cannot be compared as those above are."""
+    run("predict spans.jsonl --model tagger -o out.csv")
+    with open("out.csv", encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file) for cell in row]
+    assert any(cell.startswith("'" + ODD) for cell in cells) and not any(cell.startswith("=") for cell in cells)
 
 
 @pytest.mark.parametrize("line", WRITES_PAGES)

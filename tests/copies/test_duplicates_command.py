@@ -27,7 +27,7 @@ def test_groups_of_exact_and_near_copies(tmcli, texts):
         (["a", "a2"], "exact", 1, ["x"]),
         (["b", "b2"], "near", pytest.approx(38 / 39), ["x", "y"]),
     ]
-    assert "7 documents (2 empty), 2 to spare" in result.err
+    assert "7 documents (2 empty), 2 could be dropped" in result.err
     for flags in ("--threshold", 0.99), ("--where", "label=x"), ("--top", 1):
         assert [row["ids"] for row in tmcli("mine", "duplicates", "--json", *flags).rows] == [["a", "a2"]]
     assert tmcli("mine", "duplicates", "--where", "label=y").out == ""

@@ -153,3 +153,19 @@ def test_lacking_what_all_others_have_counts_against_a_document(tmcli, table, me
     assert expectations(np.array([99, 50]), 100).tolist() == pytest.approx([-np.log(1.5 / 101), 0])
     with_header = manners("From: Subject: ")
     assert with_header["0"] == max(with_header.values()) > manners("")["0"] + 1
+
+
+def test_the_keywords_of_a_script_without_spaces_are_words(tmcli, table):
+    subjects = [("世界", "経済"), ("研究", "大学"), ("アメリカ", "旅行")]
+    texts = [
+        f"{a}{'のとやも'[n % 4]}{b}{'をがはに'[n // 4 % 4]}{chr(0x6000 + n)}ます。"
+        for n in range(16)
+        for a, b in subjects
+    ]
+    tmcli("ingest", table([[text] for text in texts], ["text"]))
+    words = {word for pair in subjects for word in pair}
+    assert {row["term"] for row in tmcli("mine", "keywords", "--json").rows} == words
+    assert {row["phrase"] for row in tmcli("mine", "phrases", "--json").rows} == words
+    pairs = {frozenset(pair) for pair in subjects}
+    assert {frozenset(row["terms"]) for row in tmcli("mine", "itemsets", "--json").rows} == pairs
+    assert {frozenset((row["first"], row["second"])) for row in tmcli("mine", "links", "--json").rows} == pairs

@@ -161,11 +161,13 @@ def _with_habits(whole: str, bounds: Longs, habits: Habits) -> Longs:
 
 def _join_compounds(whole: str, starts: list[int], ends: list[int], compounds: Sequence[str], joined: Bools) -> None:
     """The longest known word at each place, from the left."""
-    known, first = frozenset(compounds), 0
-    while first < len(starts):
-        lasts = range(min(first + _LONGEST_COMPOUND, len(starts)) - 1, first, -1)
-        last = next((at for at in lasts if whole[starts[first] : ends[at]] in known), first)
-        joined[first + 1 : last + 1], first = True, last + 1
+    known, done = frozenset(compounds), 0
+    openings = {word[:2] for word in compounds}
+    for first in [at for at, start in enumerate(starts) if whole[start : start + 2] in openings]:
+        if first >= done:
+            lasts = range(min(first + _LONGEST_COMPOUND, len(starts)) - 1, first, -1)
+            done = next((at for at in lasts if whole[starts[first] : ends[at]] in known), first) + 1
+            joined[first + 1 : done] = True
 
 
 def _closes(forms: list[str], bounds: Longs, at: int) -> bool:

@@ -73,7 +73,7 @@ def command(
             rows = (_row(group, out.is_terminal) for group in search.described(groups[:most]))
             out.rows(rows, ("documents", "kind", "similarity", "ids", "text"))
         cut = "; --top 0 lists all" if len(groups[:most]) < len(groups) and not output else ""
-        fate = "with a copy in the other corpus" if against else "to spare"
+        fate = "with a copy in the other corpus" if against else "could be dropped"
         feedback.note(f"{counted(len(groups), 'group')} of copies among {searched}, {spare:,} {fate}{cut}")
 
 

@@ -47,7 +47,9 @@ class _Transactions:
 
 def _transactions(material: Material, options: SetOptions) -> _Transactions:
     by_document = options.unit == "document"
-    terms = material.terms_in(options.support_among(len(material.rows)) if by_document else 1)
+    takes_all = (options.items or ("keywords" if options.is_overview else "terms")) == "terms"
+    count = material.words_in if by_document and not takes_all else material.terms_in
+    terms = count(options.support_among(len(material.rows)) if by_document else 1)
     if len(terms.words) == MOST_TERMS:
         feedback.note(f"only the {MOST_TERMS:,} commonest terms are items")
     matrix, documents = terms.counts.whole(), np.arange(len(material.rows))
@@ -59,7 +61,7 @@ def _transactions(material: Material, options: SetOptions) -> _Transactions:
             pieces.append(count_ids([terms.column_of_form[forms.ids]], [matrix.width], bounds))
             places.append(rows[np.searchsorted(forms.offsets, starts, "right") - 1])
         matrix, documents = top_to_bottom(pieces), np.concatenate(places)
-    if (options.items or ("keywords" if options.is_overview else "terms")) == "terms":
+    if takes_all:
         return _Transactions(matrix, terms.words, documents)
     scores = keyword_scores(terms)
     ranked = best_first(scores, 0)[: np.count_nonzero(scores)]

@@ -44,7 +44,7 @@ def keywords(material: Material, top: int = TOP) -> list[Json]:
 
 def document_keywords(material: Material, top: int = EACH) -> Iterator[Json]:
     """A row for each selected document, in order."""
-    terms = material.terms_in(1)
+    terms = material.words_in(1)
     counts, frequencies, words = terms.counts.whole(), frequencies_of(terms), np.array(terms.words, object)
     for start in range(0, len(counts), _ROWS_AT_ONCE):
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(counts)))

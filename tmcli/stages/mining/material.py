@@ -66,7 +66,13 @@ class Material:
     @cached_property
     def terms(self) -> TermCounts:
         """With a row for each selected document, empty ones too."""
-        return self.terms_in(None)
+        return self.words_in(None)
+
+    def words_in(self, min_df: int | None) -> TermCounts:
+        """Terms, and the words of a script without spaces, which no form or vocabulary maps to."""
+        from tmcli.stages.mining.compounds import with_compounds
+
+        return with_compounds(self._job, self.terms_in(min_df), min_df or 2)
 
     @cached_property
     def mentions(self) -> list[tuple[int, str, str]]:

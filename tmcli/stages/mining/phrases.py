@@ -28,7 +28,15 @@ def phrases(
     block, found = Phrases.find(max_size, text)
     # Among the many phrases with an NPMI of 1, the commoner come first.
     scores = found.log_likelihood if measure == "llr" else found.npmi.round(9) + 1e-10 * (1 - 1 / found.counts)
-    repeated = np.flatnonzero(found.counts > 1)
+    is_listed = found.counts > 1
+    if material.tokens.analyzer.language == "ja" and material.tokens.analyzer.pattern is None:
+        from tmcli.stages.mining.compounds import KANA
+
+        # Other runs with kana are endings, or pieces of a word.
+        terms = material.terms
+        uses = dict(zip(terms.words, terms.counts.whole().column_sums().tolist(), strict=True))
+        is_listed &= np.array([uses.get(n, 0) if KANA.search(n) else np.inf for n in block.names()]) > found.counts / 2
+    repeated = np.flatnonzero(is_listed)
     if not len(order := repeated[best_first(scores[repeated], top)]):
         feedback.note("no words stand together more often than by chance; more text or a lower --min-df may show some")
         return []
