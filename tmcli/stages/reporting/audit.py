@@ -1,10 +1,8 @@
 """What the audit finds."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from tmcli.phrasing import counted
-from tmcli.project.refs import Ref
 from tmcli.report.blocks import Section, aside, fold, notice, paragraph, records, table, tile
 from tmcli.report.markup import Content, el
 from tmcli.report.wording import capital, shortened, spoken, written
@@ -25,15 +23,11 @@ _TITLES = {"empty_ids": "Empty documents", "foreign": "Other languages", "leaks"
 
 def fill(subject: Subject, section: Section) -> None:
     lengths = subject.tokens.all_lengths
-    if subject.corpus.truth.task.is_tagging:
-        found = _audit_in_part(subject, (check_leaks, check_copies, check_empty, check_language), [subject.corpus_ref])
-        found.not_checked["suspect_labels"] = "the labels are on tokens"
-    elif subject.request.full or (lengths.sum() <= MOST_TOKENS and len(lengths) <= MOST_DOCUMENTS):
+    is_quick = subject.corpus.choices.tagged or (lengths.sum() <= MOST_TOKENS and len(lengths) <= MOST_DOCUMENTS)
+    if is_quick or subject.request.full:
         found = audit(subject.pipeline, subject.given, subject.request.top)
     else:
-        checks = (check_leaks, check_shortcuts, check_copies, check_classes, check_empty, check_language)
-        found = _audit_in_part(subject, checks, subject.given)
-        found.not_checked["suspect_labels"] = _ON_REQUEST
+        found = _audit_but_labels(subject)
     if subject.model and subject.stale(subject.model):
         section.add(
             aside("The audit is of the corpus as it is now; stale inputs were made again for it, and not kept.")
@@ -41,11 +35,11 @@ def fill(subject: Subject, section: Section) -> None:
     _show(section, found)
 
 
-def _audit_in_part(subject: Subject, checks: Sequence[Callable[[Audited, Audit], None]], given: list[Ref]) -> Audit:
-    split = Split(subject.pipeline.inputs(["split"], given)["split"].artifact)
-    audited = Audited(subject.pipeline, given, subject.corpus, split, subject.tokens, subject.request.top, 0)
-    found = Audit(len(subject.corpus))
-    for check in checks:
+def _audit_but_labels(subject: Subject) -> Audit:
+    split = Split(subject.pipeline.inputs(["split"], subject.given)["split"].artifact)
+    audited = Audited(subject.pipeline, subject.given, subject.corpus, split, subject.tokens, subject.request.top, 0)
+    found = Audit(len(subject.corpus), not_checked={"suspect_labels": _ON_REQUEST})
+    for check in (check_leaks, check_shortcuts, check_copies, check_classes, check_empty, check_language):
         check(audited, found)
     return found
 
