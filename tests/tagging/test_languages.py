@@ -6,7 +6,8 @@ from itertools import pairwise, product
 
 import pytest
 
-from tmcli.tagging.names import name_key
+from tmcli.tagging.names import capitalised_names, name_key, sure_names
+from tmcli.tagging.passages import Passages
 from tmcli.tagging.tokenizing import Habits, cut_texts
 
 
@@ -72,3 +73,10 @@ def test_relations_are_mined_among_annotated_spans(tmcli, write):
     tmcli("ingest", write("zh.jsonl", "".join(rows)))
     row = tmcli("mine", "relations", "--pair", "青山公司，广州", "--pair", "东海银行,上海", "--json").json
     assert (row["first"], row["second"]) == pairs[2]
+
+
+def test_a_capital_that_only_opens_a_sentence_makes_no_name():
+    texts = ["Tonight I met Ada. Yesterday Acme Corp hired Ada, as of yesterday. Thanks for World War I."]
+    passages = Passages.of(texts, {}, Habits())
+    spans = sure_names(passages, capitalised_names(passages, frozenset({"i"})))
+    assert [passages.quote(start, end) for start, end, _ in spans] == ["Ada", "Acme Corp", "Ada", "World War I"]

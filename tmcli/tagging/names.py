@@ -96,6 +96,8 @@ def sure_names(passages: Passages, spans: list[Span]) -> list[Span]:
     for start, end, kind in spans:
         first = start + (start in openings and not inner[forms[start]] and inner[forms[start].lower()] > 0)
         words = forms[first:end]
+        if start in openings and forms[start + 1 : end] == ["I"]:  # As in `Tonight I ask`.
+            continue
         if not words or not words[0][0].isalnum() or words[0].lower() in _LEGAL_FORMS:
             continue
         if all(map(is_name, words)) or (len(words) > 1 and not "".join(words).isupper()):
