@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import sqrt
 
-from tmcli.lanes import LANES
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
 from tmcli.learners.registry import LEARNERS
 from tmcli.learners.trials import Material, Trial, Trials
@@ -13,8 +12,8 @@ from tmcli.parameters import Settings
 from tmcli.truth import Task
 
 # Trials are counted and not timed, so that a busy machine gives the same model. Work is in matrix entries.
-_WORK = 80_000_000
-_FEWEST_TRIALS, _MOST_TRIALS = 6, 30
+_WORK, _MOST_WORK = 80_000_000, 350_000_000
+_USUAL_TRIALS, _MOST_TRIALS = 6, 30
 _AT_ONCE = 2
 # Divided by the root of the number of held-out documents: a smaller gain is taken for chance.
 _LEAST_GAIN = 0.03
@@ -73,9 +72,9 @@ def search(trials: Trials, given: Plan, material: Material) -> list[Trial]:
 
 
 def _budget(trials: Trials, material: Material) -> int:
-    classes = len(material.truth.classes)
-    cost = trials.work * (2 if classes <= 2 else 1 + 1.5 * -(-classes // LANES))
-    return max(_FEWEST_TRIALS, min(_MOST_TRIALS, int(_WORK / max(cost, 1)) // _AT_ONCE * _AT_ONCE))
+    cost, weights = max(trials.cost, 1), int(material.layout.starts[-1]) * len(material.truth.classes)
+    count = min(max(_WORK / cost, _USUAL_TRIALS), _MOST_TRIALS, _MOST_WORK / (cost + weights))
+    return max(int(count) // _AT_ONCE * _AT_ONCE, 1)
 
 
 def _axes(given: Plan, material: Material) -> Iterator[_Axis]:

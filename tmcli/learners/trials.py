@@ -20,8 +20,8 @@ from tmcli.piles import Piles, fits_one_pile
 from tmcli.sparse import Csr
 from tmcli.truth import Task, Truth
 
-# Folds are used until about this many documents have been held out.
-_ENOUGH_HELD = 1500
+# Folds are used until about this many documents have been held out, unless one is costly already.
+_ENOUGH_HELD, _COSTLY_FOLD = 1500, 15_000_000
 _FEWEST_VALIDATION = 200
 _TRIAL_TOLERANCE = 0.2
 _MOST_HELD, _MOST_HELD_SCORES = 20_000, 20_000_000
@@ -106,6 +106,7 @@ class Trials:
         self.rows, self.truth = rows, material.truth.take(rows).among(self._training)
         # The matrix entries that one sweep of one trial visits.
         self.work = sum(int(material.entries[fitting].sum()) for fitting, _ in parts)
+        self.cost = self._cost_of(self.work)
 
     def __len__(self) -> int:
         """The number of held-out documents; where it is 0, no plan can be tried."""
@@ -158,9 +159,15 @@ class Trials:
         widened[:, np.searchsorted(self._seen, sample.seen)] = scores
         return widened
 
+    def _cost_of(self, entries: int) -> float:
+        """Of fitting on so many entries, in proportion to its time."""
+        classes = len(self._seen)
+        return entries * (2 if classes <= 2 else 1 + 1.5 * -(-classes // LANES))
+
     def _parts(self, share: float) -> Iterator[tuple[Longs, Longs]]:
         material, held_so_far = self._material, 0
-        enough = _ENOUGH_HELD if material.in_memory else 1
+        is_cheap = material.in_memory and self._cost_of(int(material.entries[material.train].sum())) < _COSTLY_FOLD
+        enough = _ENOUGH_HELD if is_cheap else 1
         train, folds = material.train, material.folds[material.train]
         if self.on_validation:
             pairs = [(train, material.validation)]

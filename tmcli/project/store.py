@@ -90,6 +90,8 @@ class Project:
             hint = f"it has these versions: {', '.join(f'{ref.name}@{version}' for version in versions)}"
         elif names := self.names(ref.kind):
             hint = f"it has: {', '.join(names)}"
+        elif ref.kind == "model" and self.names("corpus"):
+            hint = "`tmcli train` makes one"
         elif self.names("corpus"):
             hint = "`tmcli status` lists what it has"
         else:
