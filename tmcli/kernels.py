@@ -29,6 +29,7 @@ R = TypeVar("R")
 
 _C_TYPES: dict[Any, Any] = {int: ctypes.c_int64, bool: ctypes.c_int64, float: ctypes.c_double, None: None}
 _C_MATHS = {name + width for name in ("sqrt", "exp", "log", "log1p", "pow") for width in ("", "f")}
+_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 _CHECKSUM_BYTES = 16
 _llvm_lock = threading.Lock()
 
@@ -99,6 +100,21 @@ def _address(function: FunctionType, sources: bytes) -> int:
     return int(loader.get_function_address(symbol))
 
 
+@cache
+def _scope(module: str) -> dict[str, Any]:
+    """A module's names as its kernels see them. They share its helpers, so that each is compiled once."""
+    from numba.extending import register_jitable
+
+    scope, native_forms = dict(vars(sys.modules[module])), lanes.native_forms()
+    for name, value in scope.items():
+        if isinstance(value, FunctionType) and value in native_forms:
+            scope[name] = native_forms[value]
+        elif isinstance(value, FunctionType) and value.__code__.co_filename == scope["__file__"]:
+            # `njit` would compile a helper again for each constant that it is called with.
+            scope[name] = register_jitable(forceinline=True, **_OPTIONS)(FunctionType(value.__code__, scope))
+    return scope
+
+
 def _compile(function: FunctionType, symbol: str) -> bytes:
     import llvmlite.binding as llvm
     import numba
@@ -109,14 +125,9 @@ def _compile(function: FunctionType, symbol: str) -> bytes:
         return numba.types.CPointer(numba.uint8 if dtype == np.bool_ else numba.from_dtype(dtype))
 
     *parameters, result = (scalars.get(a) or pointer(_dtype_of(a)) for a in function.__annotations__.values())
-    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-    scope, native_forms = dict(function.__globals__), lanes.native_forms()
-    for name, value in function.__globals__.items():
-        if isinstance(value, FunctionType) and value in native_forms:
-            scope[name] = native_forms[value]
-        if isinstance(value, FunctionType) and value.__code__.co_filename == function.__code__.co_filename:
-            scope[name] = numba.njit(forceinline=True, **options)(FunctionType(value.__code__, scope))
-    compiled = numba.cfunc(result(*parameters), **options)(FunctionType(function.__code__, scope))
+    compiled = numba.cfunc(result(*parameters), **_OPTIONS)(
+        FunctionType(function.__code__, _scope(function.__module__))
+    )
 
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = symbol
