@@ -36,5 +36,5 @@ def test_a_language_without_lemmas():
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "simplemma.strategies", None)
-    with pytest.raises(InputError, match=r"pip install 'tmcli\[lemmas\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[lemmas\]'"):
         lemmatize_words(["mice"], "en")
