@@ -11,8 +11,10 @@ from tmcli.errors import InputError, unknown
 from tmcli.learners.grids import SEARCHES, lists_values
 from tmcli.learners.registry import AUTO, BLOCK_WEIGHT, LEARNERS, ONE_CLASS, RULES, SHARED, learner_named
 from tmcli.parameters import Parameter
+from tmcli.project.manifest import Json
+from tmcli.stages.catalog import check_learner, needs_classes
 from tmcli.stages.options import FeaturizeOptions, TrainOptions
-from tmcli.tagging.settings import CRF, PARAMETERS
+from tmcli.tagging.settings import CRF, PARAMETERS, TAGGING_TASKS
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,12 @@ class LearnerFlags:
             )
         return TrainOptions(learner, assignments, seed, tune, self.search, self.budget, self.rules, self.self_train)
 
+    def check_corpus(self, corpus: Json) -> None:
+        """Refuse a corpus, given its summary, that this learner cannot learn."""
+        if self.learner != ONE_CLASS:
+            needs_classes(corpus)
+        check_learner(self.options(0), corpus["task"])
+
     def features(self) -> FeaturizeOptions | None:
         """Rules may name any word or phrase, so they have features of their own."""
         return FeaturizeOptions((f"rules:{self.rules}",)) if self.rules else None
@@ -70,7 +78,7 @@ SETTING_COLUMNS = ("learner", "setting", "default", "values", "meaning")
 def setting_rows(learner: str | None) -> Iterator[dict[str, Any]]:
     """A row for each learner, and one for each of its settings."""
     if learner == CRF:
-        yield {"learner": CRF, "values": ["tagging", "span-tagging"], "meaning": "A conditional random field."}
+        yield {"learner": CRF, "values": list(TAGGING_TASKS), "meaning": "A conditional random field."}
         yield from _rows(CRF, PARAMETERS, {})
         return
     for name in LEARNERS if learner in (None, AUTO) else [str(learner)]:

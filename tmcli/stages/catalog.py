@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from tmcli.errors import InputError, unknown
+from tmcli.learners.registry import AUTO, LEARNERS
 from tmcli.project.manifest import Json
 from tmcli.stages import options, sources
+from tmcli.tagging.settings import CRF, TAGGING_TASKS
 
 
 def needs_labels(corpus: Json) -> None:
@@ -27,6 +29,20 @@ def needs_classes(corpus: Json) -> None:
             f"the corpus has only one class, {next(iter(corpus['labels']))!r}, and a classifier needs at least two;"
             " check that --label names the right column, or flag outliers with --learner one-class"
         )
+
+
+def check_learner(asked: options.TrainOptions, task: str) -> None:
+    if task in TAGGING_TASKS:
+        if asked.learner not in (AUTO, CRF) or asked.rules or asked.self_train:
+            raise InputError(
+                f"the corpus has its labels on tokens or spans, which only --learner {CRF} learns, and without --rules"
+                " or --self-train"
+            )
+    elif asked.learner != AUTO and asked.learner not in (
+        fitting := [n for n, e in LEARNERS.items() if task in e.tasks]
+    ):
+        choices = ", ".join([AUTO, *fitting])
+        raise InputError(f"--learner {asked.learner} cannot learn a {task} task; choose from: {choices}")
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from tmcli.parameters import Parameter
 
 CRF = "crf"
+TAGGING_TASKS = ("tagging", "span-tagging")
 PARAMETERS = {
     "epochs": Parameter(int, None, "The passes over the sentences; by default more for few", least=1, most=1000),
     "learning_rate": Parameter(

@@ -4,15 +4,13 @@ from tmcli import feedback
 from tmcli.cli.commands.evaluate import conclude, evaluate
 from tmcli.cli.commands.featurize import Types
 from tmcli.cli.commands.ingest import IngestFlags
-from tmcli.cli.commands.train import train_options
 from tmcli.cli.common import Common, Force, Name, Seed
 from tmcli.cli.gating import CiFlags, GateFlags
 from tmcli.cli.learning import LearnerFlags, rules_features_name
-from tmcli.learners.registry import ONE_CLASS
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
-from tmcli.stages.catalog import STAGES, needs_classes
+from tmcli.stages.catalog import STAGES
 from tmcli.stages.options import EvaluateOptions, FeaturizeOptions
 from tmcli.stages.sources import with_tagger_files
 
@@ -38,15 +36,14 @@ def command(
     """
     asked = {
         "features": FeaturizeOptions(tuple(dict.fromkeys(types)), seed=seed) if types else learning.features(),
-        "model": train_options(learning, seed) if learning != LearnerFlags() else None,
+        "model": learning.options(seed) if learning != LearnerFlags() else None,
     }
     if asked["features"]:
         STAGES["features"].map_files(asked["features"], str)  # A mistyped type is refused before anything is read.
 
     def check_corpus(summary: Json) -> None:
         gates.check_corpus(summary)
-        if learning.learner != ONE_CLASS:
-            needs_classes(summary)
+        learning.check_corpus(summary)
 
     with common.pipeline() as pipeline:
         if types:

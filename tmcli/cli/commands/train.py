@@ -7,12 +7,8 @@ from typer import Option
 from tmcli.cli.common import Common, CorpusRef, FeaturesRef, Force, Name, Seed, SplitRef, TokensRef, refs
 from tmcli.cli.learning import SETTING_COLUMNS, LearnerFlags, rules_features_name, setting_rows
 from tmcli.cli.output import Output
-from tmcli.learners.registry import ONE_CLASS
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
-from tmcli.stages.catalog import needs_classes
-from tmcli.stages.options import TrainOptions
-from tmcli.tagging.settings import CRF, PARAMETERS
 
 
 def command(
@@ -39,15 +35,12 @@ def command(
     tmcli train --list
     """
     if listing:
-        chain = ((CRF, key, own.default, own.grid, own.help) for key, own in PARAMETERS.items())
-        rows = [dict(zip(SETTING_COLUMNS, row, strict=True)) for row in chain] if learning.learner == CRF else None
-        common.out.rows(rows or setting_rows(learning.learner), SETTING_COLUMNS)
+        common.out.rows(setting_rows(learning.learner), SETTING_COLUMNS)
         return
-    options = train_options(learning, seed)
+    options = learning.options(seed)
     with common.pipeline() as pipeline:
         given = refs(features=features, tokens=tokens, split=split, corpus=corpus)
-        if options.learner != ONE_CLASS:
-            pipeline.require(needs_classes)
+        pipeline.require(learning.check_corpus)
         if (own := learning.features()) and features is None:
             pipeline.run("features", rules_features_name(name), own, given)
             given.append(Ref("features", rules_features_name(name)))
@@ -55,13 +48,6 @@ def command(
         if options.rules:  # The stored path starts from the project.
             outcome = replace(outcome, summary={**outcome.summary, "flags": shlex.join(["--rules", options.rules])})
         common.report(outcome, render)
-
-
-def train_options(learning: LearnerFlags, seed: int) -> TrainOptions:
-    """The taggers' learner is not among those of documents."""
-    if learning.learner == CRF:
-        return replace(replace(learning, learner=None).options(seed), learner=CRF)
-    return learning.options(seed)
 
 
 def render(out: Output, summary: Json) -> None:

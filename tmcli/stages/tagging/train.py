@@ -11,12 +11,11 @@ from tmcli.arrays import Array, Longs
 from tmcli.errors import InputError
 from tmcli.evaluation.names import headline
 from tmcli.learners import grids
-from tmcli.learners.registry import AUTO
 from tmcli.parameters import Settings, assignments_of, parse_settings
 from tmcli.parts import VALIDATION
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
-from tmcli.stages.catalog import STAGES
+from tmcli.stages.catalog import STAGES, check_learner
 from tmcli.stages.job import Job
 from tmcli.stages.judging.refitting import files_of
 from tmcli.stages.options import TrainOptions
@@ -69,11 +68,7 @@ class Trainer:
     options: TrainOptions
 
     def __post_init__(self) -> None:
-        if self.options.learner not in (AUTO, CRF) or self.options.rules or self.options.self_train:
-            raise InputError(
-                f"the corpus has its labels on tokens or spans, which only --learner {CRF} learns, and without --rules"
-                " or --self-train"
-            )
+        check_learner(self.options, self.job.inputs["corpus"].summary["task"])
 
     @cached_property
     def corpus(self) -> Corpus:
