@@ -67,3 +67,21 @@ def test_the_sheet_of_uncertain_documents_is_read_back(tmcli, table, tmp_path):
     before = tmcli("show", "corpus", "--json").json["summary"]["labels"]["music"]
     labelled = tmcli("label", table([{**row, "label": "music"}.values()], list(row), "sheet.csv"), "--json").json
     assert labelled["labels"]["music"] == before + 1
+
+
+@pytest.mark.parametrize("how", [(), ("--top", 2), ("--clusters", "default")])
+def test_a_header_alone_is_answered_by_the_same_header_as_rows_are(tmcli, table, tmp_path, how):
+    if "--clusters" in how:
+        tmcli("cluster", "-k", 2, "--method", "kmeans")
+    tmcli("predict", table([("7", "iron zinc")], ("id", "body"), "one.csv"), "-o", "one.out.csv", *how)
+    tmcli("predict", table([], ("id", "body"), "none.csv"), "-o", "none.out.csv", *how)
+    header = (tmp_path / "one.out.csv").read_text().splitlines()[:1]
+    assert (tmp_path / "none.out.csv").read_text().splitlines() == header
+
+
+@pytest.mark.parametrize("learner", ["ridge", "crf"])
+def test_a_learner_that_does_not_suit_is_refused_before_the_corpus_is_replaced(tmcli, table, documents, learner):
+    before = tmcli("status", "--json").out
+    refused = tmcli("run", table(documents(50, seed=3), name="other.csv"), "--learner", learner, status=2)
+    assert "cannot learn a multi-class task" in refused.err
+    assert tmcli("status", "--json").out == before

@@ -40,6 +40,8 @@ class Reading:
         self._like, self._need_text, self._jobs = like, need_text, jobs
         self._account = Account(options.skip_bad, keep_blank_lines, bool(like and like.tagged))
         self._choices: Choices | None = None
+        # The columns of tables that have no rows.
+        self.bare_columns: dict[str, None] = {}
         wanted = frozenset(name for given in (options, like) if given for name in _column_names(given))
         by_folder = like is not None and like.label == (FOLDER,)
         self._opener = Opener(paths, options, self._account, wanted, by_folder)
@@ -95,7 +97,7 @@ class Reading:
         choices: Choices | None = None
         seen: set[str] = set()
         try:
-            table = (rows for rows in FORMATS[source.format].load().read(source) if rows.line)
+            table = self._filled(FORMATS[source.format].load().read(source))
             for rows in table:
                 if choices is None and _may_be_annotated(source, rows, like := self._like or self._choices):
                     from tmcli.readers.annotations import annotated, is_annotated
@@ -124,6 +126,13 @@ class Reading:
                 yield documents, source.live
         except MalformedError as error:
             raise source.error(error.reason, error.line) from None
+
+    def _filled(self, table: Iterable[Rows]) -> Iterator[Rows]:
+        for rows in table:
+            if rows.line:
+                yield rows
+            else:
+                self.bare_columns |= dict.fromkeys(rows.columns)
 
     def _remember(self, new: Choices) -> None:
         old = self._choices or new

@@ -65,7 +65,13 @@ def applied(
 
     # Reading ahead would hold a pipe's answer back until its next line.
     joined = gathered(((batch, is_live) for batch in batches()), _BLOCKS_AT_ONCE)
-    yield from (SERIAL if is_live else workers).map(lambda batch: (batch, function(batch)), joined)
+    batch = None
+    for batch, result in (SERIAL if is_live else workers).map(lambda batch: (batch, function(batch)), joined):
+        yield batch, result
+    if batch is None and reading.bare_columns:
+        # A header alone is answered by a header.
+        batch = Documents(text=[], file=[], line=[], columns={name: [] for name in reading.bare_columns})
+        yield batch, function(batch)
     for note in reading.notes:
         feedback.note(note)
     if reading.rejected:

@@ -28,6 +28,8 @@ def read(source: Source) -> Iterator[Rows]:
                 columns |= {name: list(map(_as_text, columns[name])) for name in binary}
                 yield Rows(flattened(columns), list(range(line, line + piece.height)))
                 line += piece.height
+        if line == 1:
+            yield Rows({name: [] for name in table.collect_schema()}, [])
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise source.error(f"not a sound Parquet file ({str(error).partition(chr(10))[0]})") from None
 
