@@ -17,8 +17,7 @@ from tmcli.stages.stored.corpus import Corpus
 from tmcli.stages.stored.split import Split
 from tmcli.stages.stored.tokens import StoredTokens
 
-# In this order: leaks are scored only where labels could be learned.
-_CHECKS = (check_labels, check_leaks, check_shortcuts, check_copies, check_classes, check_empty, check_language)
+_CHECKS = (check_leaks, check_shortcuts, check_copies, check_classes, check_empty, check_language)
 
 
 def audit(
@@ -29,8 +28,12 @@ def audit(
     new: Sequence[str] = (),
     reading: ReadOptions | None = None,
     seed: int = 0,
+    labels_left_out: str | None = None,
 ) -> Audit:
-    """`top` bounds each list. `new` names files, or another corpus, to check for drift."""
+    """`top` bounds each list. `new` names files, or another corpus, to check for drift.
+
+    `labels_left_out` is a reason not to look for wrong labels, which is the slow check.
+    """
     given = list(given)
     corpus = Corpus(pipeline.inputs(["corpus"], given)["corpus"].artifact)
     with ExitStack() as stack:
@@ -41,6 +44,11 @@ def audit(
         subject, found = Subject(pipeline, given, corpus, split, tokens, top, seed), Audit(len(corpus))
         if other is not None:
             check_drift(subject, found, other)
+    # First, since leaks are scored only where labels could be learned.
+    if labels_left_out:
+        found.not_checked["suspect_labels"] = labels_left_out
+    else:
+        check_labels(subject, found)
     for check in _CHECKS:
         check(subject, found)
     return found

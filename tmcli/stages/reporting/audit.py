@@ -7,13 +7,8 @@ from tmcli.report.blocks import Section, aside, fold, notice, paragraph, records
 from tmcli.report.markup import Content, el
 from tmcli.report.wording import capital, shortened, spoken, written
 from tmcli.stages.audit import audit
-from tmcli.stages.audits.copies import check_copies, check_leaks
 from tmcli.stages.audits.findings import Audit
-from tmcli.stages.audits.labels import check_classes
-from tmcli.stages.audits.subject import Subject as Audited
-from tmcli.stages.audits.texts import check_empty, check_language, check_shortcuts
 from tmcli.stages.reporting.subject import Subject
-from tmcli.stages.stored.split import Split
 
 # Checking labels fits several models, so those of a larger corpus are checked only on request.
 MOST_TOKENS, MOST_DOCUMENTS = 2_000_000, 20_000
@@ -24,24 +19,13 @@ _TITLES = {"empty_ids": "Empty documents", "foreign": "Other languages", "leaks"
 def fill(subject: Subject, section: Section) -> None:
     lengths = subject.tokens.all_lengths
     is_quick = subject.corpus.choices.tagged or (lengths.sum() <= MOST_TOKENS and len(lengths) <= MOST_DOCUMENTS)
-    if is_quick or subject.request.full:
-        found = audit(subject.pipeline, subject.given, subject.request.top)
-    else:
-        found = _audit_but_labels(subject)
+    left_out = None if is_quick or subject.request.full else _ON_REQUEST
+    found = audit(subject.pipeline, subject.given, subject.request.top, labels_left_out=left_out)
     if subject.model and subject.stale(subject.model):
         section.add(
             aside("The audit is of the corpus as it is now; stale inputs were made again for it, and not kept.")
         )
     _show(section, found)
-
-
-def _audit_but_labels(subject: Subject) -> Audit:
-    split = Split(subject.pipeline.inputs(["split"], subject.given)["split"].artifact)
-    audited = Audited(subject.pipeline, subject.given, subject.corpus, split, subject.tokens, subject.request.top, 0)
-    found = Audit(len(subject.corpus), not_checked={"suspect_labels": _ON_REQUEST})
-    for check in (check_leaks, check_shortcuts, check_copies, check_classes, check_empty, check_language):
-        check(audited, found)
-    return found
 
 
 def _show(section: Section, found: Audit) -> None:

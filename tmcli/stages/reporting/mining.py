@@ -117,7 +117,8 @@ class _Miner:
         # A sample would part most copies from their originals.
         search = CopySearch(self.whole.selection, None, CopyOptions(), self.whole.pipeline.workers)
         spare = int(search.is_redundant.sum())
-        yield aside(f"Among all documents: {counted(len(search.groups), 'group')} of copies, and {spare:,} to spare.")
+        groups = counted(len(search.groups), "group")
+        yield aside(f"Among all documents: {groups} of copies; {counted(spare, 'document')} could be dropped.")
         rows = [{**vars(group), "ids": group.ids[:3]} for group in search.described(search.groups[: self.request.top])]
         yield view.listing(rows, ("documents", "kind", "similarity", "ids", "text"))
 
