@@ -57,8 +57,8 @@ def main() -> int:
     failed = False
     for suite, name in arguments.chosen:
         corpus = Corpus(Path(arguments.corpora).resolve() / name)
-        if not corpus.folder.is_dir():
-            print(f"{suite}:{name} skipped: there is no folder {corpus.folder}\n")
+        if not corpus.folder.exists():
+            print(f"{suite}:{name} skipped: there is no {corpus.folder}\n")
             continue
         with tempfile.TemporaryDirectory(prefix="tmcli-bench-") as scratch:
             race = SUITES[suite].plan(corpus, Path(scratch))

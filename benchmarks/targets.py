@@ -72,6 +72,7 @@ def score(who: str, metric: str, bound: float, is_ceiling: bool = False) -> Targ
 def score_over_best(who: str, peers: list[str], metric: str) -> Target:
     def measure(results: Results) -> float | None:
         theirs = [results[peer].scores.get(metric) for peer in peers]
-        return ratio(results[who].scores.get(metric), max(filter(None, theirs), default=None))
+        found = ratio(results[who].scores.get(metric), max(filter(None, theirs), default=None))
+        return found and round(found, 5)  # tmcli rounds its scores, which must not lose it a tie.
 
     return Target(who, f"{metric} / best peer", measure, 1)

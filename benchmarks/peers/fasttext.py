@@ -12,6 +12,7 @@ SETTINGS = {
     "20newsgroups": "-dim 20 -lr 1.0 -epoch 25",
     "imdb": "-dim 10 -lr 0.5 -epoch 5 -wordNgrams 2",
 }
+OTHERWISE = "-dim 20 -lr 1.0 -epoch 25 -wordNgrams 2"
 
 
 def read_accuracy(stdout: str) -> Scores:
@@ -27,6 +28,6 @@ def train_and_score(corpus: Corpus, scratch: Path) -> Contender | None:
     train, test = scratch / "fasttext.train", scratch / "fasttext.test"
     in_child_process(write_for_fasttext, corpus.train, train)
     in_child_process(write_for_fasttext, corpus.test, test)
-    settings = [*SETTINGS[corpus.name].split(), "-thread", "2", "-verbose", "0"]
+    settings = [*SETTINGS.get(corpus.name, OTHERWISE).split(), "-thread", "2", "-verbose", "0"]
     supervised = [program, "supervised", "-input", train, "-output", "model", *settings]
     return Contender(NAME, [supervised, [program, "test", "model.bin", test]], read_accuracy)

@@ -122,6 +122,13 @@ def test_spans_as_tools_export_them(write, record):
     assert documents.columns["relations"] == [[(0, 1, "in")]]
 
 
+def test_the_last_annotation_of_a_label_studio_task_counts(write):
+    results = [[{"value": {"start": 0, "end": 3, "labels": [label]}}] for label in ("LOC", "PER")]
+    task = {"data": {"text": "Ada in Rome"}, "annotations": [{"result": result} for result in results]}
+    documents, _ = read(write("a.json", json.dumps([task])))
+    assert documents.columns["spans"] == [[(0, 3, "PER")]]
+
+
 @pytest.mark.parametrize(
     "spans",
     [

@@ -14,7 +14,7 @@ from tmcli.readers.formats._sentences import DOCUMENT, OTHER_LINES, SENTENCE_ID
 from tmcli.readers.records import Rows
 from tmcli.readers.registry import SENTENCE_FORMATS
 from tmcli.readers.source import Source
-from tmcli.readers.stretches import ImpossibleError, is_span, stretches_of
+from tmcli.readers.stretches import ImpossibleError, is_span, stretches_of, unwrapped
 from tmcli.tagging.schemes import OUTSIDE, has_prefix, parsed, scheme_family
 
 LAST_COLUMN = "the last column"
@@ -38,7 +38,7 @@ def is_annotated(source: Source, rows: Rows, like: Choices | None) -> bool:
 
 
 def _holds_spans(cells: list[Any]) -> bool:
-    return any(isinstance(cell, list) and any(map(is_span, cell[:1])) for cell in cells)
+    return any(isinstance(cell, list) and any(map(is_span, cell[:1])) for cell in map(unwrapped, cells))
 
 
 def _is_parallel(cells: list[Any], rows: Rows) -> bool:
@@ -126,7 +126,7 @@ class _Reader:
 
     def read(self, documents: Documents, column: str) -> Documents:
         count, columns = len(documents.line), dict(documents.columns)
-        cells = columns.pop(column, None) or [None] * count
+        cells = [*map(unwrapped, columns.pop(column, None) or [None] * count)]
         as_tags = self._source.format in SENTENCE_FORMATS or (
             TOKENS in columns and any(own and isinstance(own, list) and not is_span(own[0]) for own in cells)
         )

@@ -19,6 +19,15 @@ def is_span(item: Any) -> bool:
     return isinstance(item, list) and len(item) > 2 and not isinstance(item[0], str | list | dict)
 
 
+def unwrapped(cell: Any) -> Any:
+    """Label Studio's full export has a list of annotations, each with its spans in `result`. The last one counts."""
+    if not (isinstance(cell, list) and cell and isinstance(cell[-1], dict) and type(cell[-1].get("result")) is list):
+        return cell
+    if cell[-1].get("was_cancelled"):
+        return None
+    return [own["value"] for own in cell[-1]["result"] if isinstance(own, dict) and is_span(own.get("value"))]
+
+
 def stretches_of(text: str, items: Any, links: Any) -> tuple[list[Stretch], list[Stretch]]:
     """The spans in order, without space at their edges; and each relation as the numbers of its spans, and its type."""
     if not isinstance(items, list) or not isinstance(links, list):
@@ -70,6 +79,8 @@ def _stretch(text: str, item: Any) -> Stretch:
     shown, covered = f"the span {[start, end, _name(label)]}", text[start:end]
     if not 0 <= start < end <= len(text):
         fault = "does not end after it starts" if end <= start else f"is outside the text's {len(text):,} characters"
+        if start < end and max(text, default="") > "\uffff":
+            fault += "; offsets count an emoji as one character, and some tools count two"
         raise ImpossibleError(f"{shown} {fault}")
     if not covered.strip():
         raise ImpossibleError(f"{shown} covers only space")
