@@ -209,3 +209,7 @@ def test_a_one_class_model_should_call_every_other_label_an_outlier(ready):
         assert found["classes"]["outlier"]["support"] == support and "unseen_labels" not in found
         assert found["baseline"]["accuracy"] == pytest.approx(support / found["documents"])
     assert "flags outliers" in ready("compare", "default", "odd", status=2).err
+
+
+def test_a_number_after_cv_points_to_the_split(tmcli):
+    assert "tmcli split --folds 3" in tmcli("evaluate", "--cv", 3, status=2).err

@@ -88,3 +88,16 @@ def test_the_wars_in_the_state_of_the_union(tmcli, corpora):
     wars = {"enemy": 1813, "mexico": 1847, "rebellion": 1863, "cuba": 1898, "victory": 1943, "iraq": 2004}
     for word, year in wars.items():
         assert any(word in row["terms"] and int(row["start"]) <= year <= int(row["end"]) for row in rows), word
+
+
+def test_a_stray_date_hides_no_slope(tmcli, table):
+    diary(tmcli, table, lambda day: ["upward"] * (day.toordinal() % 12 < (day - date(2023, 1, 1)).days // 60))
+    before = tmcli("mine", "trends", "--kind", "rising", "--json").rows
+    tmcli("ingest", table([("word1 word2", "1900-01-01")], ("text", "date"), "stray.csv"), "--append")
+    after = tmcli("mine", "trends", "--kind", "rising", "--json")
+    assert [row["terms"] for row in before] == [["upward"]]
+    assert (after.json["score"], after.json["sparkline"]) == (
+        pytest.approx(before[0]["score"], 0.01),
+        before[0]["sparkline"],
+    )
+    assert "1 document dated far from the rest, as 1900-01-01" in after.err

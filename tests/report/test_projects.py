@@ -202,3 +202,14 @@ def test_bad_usage_leaves_the_old_page(tmcli, table, tmp_path, flags, message):
     (tmp_path / "report.html").write_text("old")
     assert message in tmcli("report", *flags, status=2).err
     assert (tmp_path / "report.html").read_text() == "old"
+
+
+def test_a_mailbox_with_a_stray_date_and_labels_from_clusters(tmcli, table, report):
+    days = ["1980-01-01", *(f"2024-03-{n % 28 + 1:02}" for n in range(59))]
+    tmcli("ingest", table([(own, day) for (own, _), day in zip(documents(), days, strict=True)], ["text", "date"]))
+    tmcli("cluster", "-k", 3, "--method", "kmeans")
+    tmcli("label", "--clusters", "default")
+    tmcli("train", "--learner", "nb")
+    page = report("--only", "corpus,models")
+    assert "agreement with the clustering" in text(page, "summary")
+    assert "far from the rest: 1" in text(page, "corpus") and "2024-03-02: 3 documents" in text(page, "corpus")

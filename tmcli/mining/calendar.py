@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tmcli.arrays import Array, Longs
+from tmcli.arrays import Array, Bools, Longs
 
 # numpy's unit, and how many of those make one.
 PERIODS = {
@@ -18,6 +18,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 # 1970 began on a Thursday.
 EPOCH_WEEKDAY = 3
 _MOST_PERIODS = 400
+_STRAY_SPANS = 5
 
 
 def numbered(dates: Array, period: str) -> Longs:
@@ -37,12 +38,26 @@ def _shift(period: str) -> int:
     return EPOCH_WEEKDAY if period == "week" else 0
 
 
+def _bulk(numbers: Longs) -> Longs:
+    return np.quantile(numbers, [0.02, 0.98], method="nearest")
+
+
+def strays(dates: Array) -> Bools:
+    """Dates far from the bulk, as from a clock that was never set. A few would decide every slope and axis."""
+    is_stray, is_dated = np.zeros(len(dates), bool), ~np.isnat(dates)
+    if is_dated.any():
+        low, high = _bulk(days := numbered(dates[is_dated], "day"))
+        reach = max(_STRAY_SPANS * (high - low), 366)
+        is_stray[is_dated] = (days < low - reach) | (days > high + reach)
+    return is_stray
+
+
 def fitting_period(dates: Array) -> str:
     """The shortest of which the bulk of the dates spans a few hundred, and that is no finer than the dates are."""
     chosen, filled = "", 0
     for period in ("hour", "day", "week", "month", "year", "decade"):
         numbers = numbered(dates, period)
-        low, high = np.quantile(numbers, [0.02, 0.98], method="nearest")
+        low, high = _bulk(numbers)
         count = len(np.unique(numbers))
         if (not chosen and (high - low < _MOST_PERIODS or period == "decade")) or (count == filled and count > 2):
             chosen, filled = period, count

@@ -53,4 +53,4 @@ def _standing_alone(plot: Element, theme: str) -> str:
 def _png(drawing: str) -> bytes:
     import resvg_py
 
-    return resvg_py.svg_to_bytes(drawing, zoom=_ZOOM)
+    return bytes(resvg_py.svg_to_bytes(drawing, zoom=_ZOOM))

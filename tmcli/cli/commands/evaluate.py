@@ -99,6 +99,8 @@ def command(
     tmcli evaluate march.csv --by channel --errors
     """
     ci.check(common.out, mistakes.output)
+    if cv and paths and paths[0].isdecimal():
+        raise InputError(f"--cv takes no number; the split has the folds: `tmcli split --folds {paths[0]}`")
     if cv + bool(on) + bool(paths) > 1:
         raise InputError("give only one of --cv, --on and labelled files: each says what to score")
     part, paths = part_or_files(paths or ([on] if on else []), reading.options(), bool(paths))

@@ -88,14 +88,16 @@ def targets(values: Array) -> Element:
 def dates(moments: Array) -> Element | None:
     if not len(known := moments[~np.isnat(moments)]):
         return None
+    drawn = known[~calendar.strays(known)]
     for period in list(calendar.PERIODS)[1:]:
-        if np.ptp(numbers := calendar.numbered(known, period)) < _MOST_PERIODS:
+        if np.ptp(numbers := calendar.numbered(drawn, period)) < _MOST_PERIODS:
             break
     first, sizes = int(numbers.min()), np.bincount(numbers - numbers.min()).tolist()
     names = [calendar.named(first + n, period) for n in range(len(sizes))]
     across = Axis(period, 0, len(sizes), [(n + 0.5, names[n]) for n in range(0, len(sizes), len(sizes) // 9 + 1)])
     hints = [f"{name}: {counted(size, 'document')}" for name, size in zip(names, sizes, strict=True)]
     caption = f"From {known.min().astype('datetime64[D]')} to {known.max().astype('datetime64[D]')}."
+    caption += f" Not drawn, being far from the rest: {len(known) - len(drawn):,}." * (len(drawn) < len(known))
     caption += f" With no date: {len(moments) - len(known):,}." * (len(known) < len(moments))
     return figure("dates", "Documents over time", histogram(sizes, across, hints, WHOLE), caption)
 

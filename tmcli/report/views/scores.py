@@ -92,6 +92,8 @@ def conclude(section: Section, model: str, summary: Json) -> None:
         f" {'against' if is_clear else 'which is not clearly better than'} {written(trivial)} for a trivial baseline.",
         "good" if is_clear else "warn",
     )
+    if summary.get("labelled_by_clusters"):
+        section.conclude("Labels came from clusters, so that score is agreement with the clustering.", "warn")
     classes = {
         name: own for name, own in summary.get("classes", {}).items() if own["support"] and own["f1"] is not None
     }

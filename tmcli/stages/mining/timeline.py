@@ -35,6 +35,10 @@ class Timeline:
         dates = facets.dates_of(material, "`mine trends`")
         if undated := int(np.isnat(dates).sum()):
             feedback.note(f"left out {counted(undated, 'document')} with no date")
+        if (is_stray := calendar.strays(dates)).any():
+            example = dates[is_stray][0].astype("datetime64[D]")
+            feedback.note(f"left out {counted(int(is_stray.sum()), 'document')} dated far from the rest, as {example}")
+            dates = np.where(is_stray, np.datetime64("NaT"), dates)
         if not of and not words:
             of = [
                 "terms",

@@ -59,6 +59,6 @@ def _details(found: Audit, check: str) -> Content:
             row["ids"] = [*row["ids"][:3], *["…"] * (len(row["ids"]) > 3)]
         if examples := row.pop("examples", None):
             row["example"] = "; ".join(
-                f"{shortened(e['value'], 80)} → {e['label']} ({e['documents']:,})" for e in examples[:3]
+                f"{shortened(e['value'], 80) or '(empty)'} → {e['label']} ({e['documents']:,})" for e in examples[:3]
             )
     return records(rows)

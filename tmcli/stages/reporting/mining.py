@@ -101,7 +101,7 @@ class _Miner:
         rows = trends.trends(self.sample, min(self.request.top, _TRENDS_EACH))
         for row in [row for row in rows if row["kind"] == "burst"][:1]:
             when = " to ".join(dict.fromkeys([row["start"], row["end"]]))
-            self.section.conclude(f"The greatest burst, {when}, is about {written(row['terms'][:1])}.")
+            self.section.conclude(f"The greatest burst, {when}, is about “{written(row['terms'][:1])}”.")
         return view.trends(rows)
 
     def _links(self) -> Content:
