@@ -29,6 +29,8 @@ def test_no_open_or_mapped_file_is_renamed_or_removed(tmcli, sample, monkeypatch
         monkeypatch.setattr(os, name, watched(getattr(os, name)))
     tmcli("run", sample, "--learner", "nb")
     tmcli("featurize", "--type", "words:1")
+    damaged = Path("tmproject/split/default/1/split.npz")
+    damaged.write_bytes(damaged.read_bytes()[::-1])
     tmcli("evaluate", "--cv")
     tmcli("predict", sample, "-o", "routed.xlsx")
     tmcli("export", "features", "-o", "features.npz")

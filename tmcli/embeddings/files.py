@@ -78,7 +78,7 @@ def _cached(name: str, revision: str | None) -> Path | None:
 
 def _downloaded(name: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
+    from huggingface_hub.utils import disable_progress_bars
 
     feedback.note(f"downloading the encoder {name} from the Hugging Face hub; this happens once")
     disable_progress_bars()

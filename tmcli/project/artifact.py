@@ -63,6 +63,7 @@ class Artifact:
         except FileNotFoundError:
             raise DamagedArtifactError(self.ref, f"{self.folder / name} is missing") from None
         if hash_bytes(data) != digest:
+            del data  # The traceback would keep it mapped, and Windows cannot replace a mapped file.
             raise DamagedArtifactError(self.ref, f"{self.folder / name} has been altered")
         return data
 

@@ -126,7 +126,8 @@ class _Reader:
 
     def read(self, documents: Documents, column: str) -> Documents:
         count, columns = len(documents.line), dict(documents.columns)
-        cells = [*map(unwrapped, columns.pop(column, None) or [None] * count)]
+        given = columns.pop(column, None)
+        cells = [*map(unwrapped, given or [None] * count)]
         as_tags = self._source.format in SENTENCE_FORMATS or (
             TOKENS in columns and any(own and isinstance(own, list) and not is_span(own[0]) for own in cells)
         )
