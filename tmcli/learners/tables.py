@@ -30,6 +30,8 @@ _RARITY_PENALTY = 3
 # Stopping early is how these learners keep to their time, and a corpus may well have many small classes.
 warnings.filterwarnings("ignore", category=ConvergenceWarning)
 warnings.filterwarnings("ignore", "The number of unique classes is greater than")
+# Both last as long as the versions of scikit-learn that pyproject.toml allows.
+warnings.filterwarnings("ignore", "('C'|The solver 'liblinear') was deprecated", FutureWarning)
 
 
 @dataclass(frozen=True)

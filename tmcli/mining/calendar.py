@@ -39,7 +39,7 @@ def _shift(period: str) -> int:
 
 
 def _bulk(numbers: Longs) -> Longs:
-    return np.quantile(numbers, [0.02, 0.98], method="nearest")
+    return np.quantile(numbers, [0.02, 0.98], method="nearest").astype(np.int64)
 
 
 def strays(dates: Array) -> Bools:

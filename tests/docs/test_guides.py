@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def blocks(page, language):
@@ -34,6 +34,10 @@ def test_the_make_recipes(tmcli, shell, sample):
     shell("make", "-q")
     shell("make", "-j2", "-f", "learners.mk")
     assert Path("routed.xlsx").exists() and "logistic" in Path("leaderboard.md").read_text()
+
+    if shutil.which("jq"):
+        (script,) = blocks("recipes.md", "sh")
+        assert 0.7 < float(shell("bash", "-eo", "pipefail", "-c", script).out.split()[0]) <= 1
 
     Path("Makefile").write_text(Path("Makefile").read_text().replace("macro_f1=0.7", "macro_f1=0.999"))
     for _ in range(2):
