@@ -9,9 +9,10 @@ import logging
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
+from threading import Event, Thread
 from typing import Any
 
 import xxhash
@@ -20,7 +21,7 @@ import tmcli
 from tmcli import feedback
 from tmcli.errors import ClusterError, InputError, missing_extra
 
-_CONNECTING_SECONDS, _WAITING_SECONDS = 10, 120
+_CONNECTING_SECONDS, _WAITING_SECONDS, _LOOKING_SECONDS = 10, 120, 5
 
 
 class Cluster:
@@ -33,19 +34,41 @@ class Cluster:
 
     @property
     def threads(self) -> int:
-        return max(sum(self._connected().nthreads().values()), 1)
+        client = self._connected()
+        try:
+            return max(sum(client.nthreads().values()), 1)
+        except Exception:  # Which one Dask raises depends on how far it has got with closing.
+            raise self._lost() from None
 
     @contextmanager
     def executor(self) -> Iterator[Executor]:
         client = self._connected()
         from distributed import KilledWorker
 
+        pool, ended, deserted = client.get_executor(pure=False), Event(), Event()
+
+        def watch() -> None:
+            """Dask would wait for ever when the last worker has gone."""
+            with suppress(Exception):  # The tasks themselves tell of a lost scheduler.
+                while not ended.wait(_LOOKING_SECONDS):
+                    if not self._has_a_worker(client):
+                        deserted.set()
+                        pool.shutdown(wait=False)
+                        return
+
+        Thread(target=watch, daemon=True).start()
         try:
-            yield client.get_executor(pure=False)
+            yield pool
         except KilledWorker:
             raise ClusterError("one task killed several workers in turn; give them more memory") from None
-        except (CancelledError, asyncio.CancelledError):
-            raise ClusterError(f"lost the scheduler at {self._address}; run the command again to resume") from None
+        except (Exception, asyncio.CancelledError) as error:
+            if deserted.is_set():
+                raise self._no_worker() from None
+            if isinstance(error, CancelledError | asyncio.CancelledError) or client.status != "running":
+                raise self._lost() from None
+            raise
+        finally:
+            ended.set()
 
     def shipped(self, function: Callable[[Any], Any], folder: Path) -> Callable[[Any], Any]:
         """A small stand-in for the function. Sending the same one again costs nothing."""
@@ -70,23 +93,43 @@ class Cluster:
                 from distributed import Client
             except ImportError:
                 raise missing_extra("--scheduler", "dask") from None
-            logging.getLogger("distributed").setLevel(logging.CRITICAL)
+            for name in ("distributed", "distributed.client"):
+                logging.getLogger(name).setLevel(logging.CRITICAL)
+            _check_address(self._address)
             try:
                 self._client = Client(self._address, timeout=_CONNECTING_SECONDS, set_as_default=False)
-            except ValueError as error:
-                raise InputError(f"--scheduler takes an address such as tcp://127.0.0.1:8786 ({error})") from None
+                if not self._has_a_worker(self._client):
+                    raise self._no_worker()
             except OSError:
                 raise ClusterError(f"no Dask scheduler answers at {self._address}") from None
-            self._await_a_worker()
         return self._client
 
-    def _await_a_worker(self) -> None:
-        if not self._client.nthreads():
+    def _has_a_worker(self, client: Any) -> bool:
+        """Waits for one, if need be."""
+        if not client.nthreads():
             feedback.note(f"waiting for a worker to join {self._address}")
             try:
-                self._client.wait_for_workers(1, _WAITING_SECONDS)
+                client.wait_for_workers(1, _WAITING_SECONDS)
             except TimeoutError:
-                raise ClusterError(f"no worker joined; start one with `dask worker {self._address}`") from None
+                return False
+        return True
+
+    def _no_worker(self) -> ClusterError:
+        return ClusterError(f"no worker joined; start one with `dask worker {self._address}`")
+
+    def _lost(self) -> ClusterError:
+        return ClusterError(f"lost the scheduler at {self._address}; run the command again to resume")
+
+
+def _check_address(address: str) -> None:
+    """A client that is given a malformed one hangs when it is closed."""
+    from distributed.comm import get_address_host_port
+
+    try:
+        if not 0 < get_address_host_port(address)[1] < 2**16:
+            raise ValueError("the port is out of range")
+    except ValueError as error:
+        raise InputError(f"--scheduler takes an address such as tcp://127.0.0.1:8786 ({error})") from None
 
 
 def _call(path: str, version: str, item: Any) -> Any:

@@ -4,10 +4,12 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager
 
 import pytest
 
 from tmcli import piles
+from tmcli.errors import ClusterError
 from tmcli.parallel import Workers
 from tmcli.scheduler import Cluster
 
@@ -15,9 +17,10 @@ distributed = pytest.importorskip("distributed")
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
-@pytest.fixture(scope="module")
-def scheduler(tmp_path_factory):
-    folder, processes = tmp_path_factory.mktemp("cluster"), []
+@contextmanager
+def started(folder, workers):
+    """The address, and the processes: the scheduler's first."""
+    processes = []
     told = folder / "scheduler.json"
 
     def start(*arguments):
@@ -26,19 +29,25 @@ def scheduler(tmp_path_factory):
 
     try:
         start("scheduler", "--port", "0")
-        for _ in range(2):
+        for _ in range(workers):
             start("worker", "--nthreads", "1")
         deadline = time.monotonic() + 120
         while not (told.exists() and told.read_text().endswith("}")) and time.monotonic() < deadline:
             time.sleep(0.1)
         address = json.loads(told.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, 120)
-        yield address
+            client.wait_for_workers(workers, 120)
+        yield address, processes
     finally:
         for process in reversed(processes):
             process.terminate()
             process.wait()
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("cluster"), 2) as (address, _):
+        yield address
 
 
 def tasks_done(address):
@@ -107,3 +116,23 @@ def test_an_absent_scheduler_is_named(tmcli, sharded, monkeypatch):
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         assert "no Dask scheduler answers" in tmcli("preprocess", "--scheduler", address, status=3).err
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "foo://127.0.0.1:8786", "tcp://127.0.0.1:99999"])
+def test_a_malformed_address_never_reaches_a_client(tmcli, sharded, monkeypatch, address):
+    monkeypatch.setattr(distributed, "Client", None)
+    sharded("tmproject")
+    assert "takes an address" in tmcli("preprocess", "--scheduler", address, status=2).err
+
+
+def test_losing_the_last_worker_and_then_the_scheduler(tmp_path, monkeypatch):
+    for name in ("_WAITING_SECONDS", "_LOOKING_SECONDS"):
+        monkeypatch.setattr(f"tmcli.scheduler.{name}", 0.2)
+    with started(tmp_path, 1) as (address, (head, worker)), closing(Cluster(address)) as cluster:
+        workers = Workers(1, cluster, lambda: tmp_path)
+        assert list(workers.spread(abs, [-1])) == [1]
+        for process, message in ((worker, "no worker joined"), (head, "lost the scheduler")):
+            process.kill()
+            process.wait()
+            with pytest.raises(ClusterError, match=message):
+                list(workers.spread(abs, range(20)))
