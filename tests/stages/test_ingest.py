@@ -150,3 +150,11 @@ def test_one_class_is_refused_before_anything_is_built(tmcli, table, snapshot, c
     before = snapshot()
     assert "only one class" in tmcli(command, status=2).err
     assert snapshot() == before
+
+
+def test_appended_documents_that_are_left_behind_are_pointed_out(tmcli, table):
+    first, late = table([("one text", "a")], name="first.csv"), table([("another text", "b")], name="late.csv")
+    for again, is_told in (([first], True), ([first, late], False)):
+        tmcli("ingest", first)
+        tmcli("ingest", late, "--append")
+        assert ("had appended documents" in tmcli("ingest", *again).err) == is_told

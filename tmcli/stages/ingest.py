@@ -66,6 +66,8 @@ def ingest(
     show_warnings(outcome.summary)
     if previous and outcome.built and not options.append:
         _note_other_columns(previous, outcome.artifact)
+        if previous.origin.options.get("append") and not previous.origin.sources.keys() <= known.keys():
+            feedback.note(f"{previous.ref} had appended documents; this version has only those of the files given")
     if rejected := outcome.summary["rejected"]:
         feedback.note(
             f"set {counted(rejected, 'malformed record')} aside in {outcome.artifact.folder / 'rejected.jsonl'}"
