@@ -123,7 +123,7 @@ class Cluster:
 
 def _check_address(address: str) -> None:
     """A client that is given a malformed one hangs when it is closed."""
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 
     try:
         if not 0 < get_address_host_port(address)[1] < 2**16:
