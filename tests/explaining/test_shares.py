@@ -40,7 +40,7 @@ CASES = [
 ]
 SPECS = [
     "words:1-3", "chars:1-5", "lead:8", "tail:8", "shapes", "function-words", "length", "style", "lexicon:terms.txt",
-    "lexicon:scores.txt", "patterns:patterns.txt", "rules:rules.txt", "column:channel", "category:channel", "lsa:6",
+    "lexicon:scores.txt", "patterns:patterns.txt", "rules:rules.txt", "column:channel", "category:channel", "phrases", "lsa:6",
     "hashing:500", "embeddings", "pos:tagger.pkl", "entities:tagger.pkl",
 ]  # fmt: skip
 TEXT = "Café 😀 thanks, but my account, my account! was charged 2 refunds for the order"

@@ -76,9 +76,14 @@ def test_every_artifact_equals_the_local_one(tmcli, sharded, files_of, scheduler
     assert min(tasks_done(scheduler)) > 0
 
 
-@pytest.mark.parametrize("line", ["train --learner nb --tune", "evaluate --cv", "featurize --type lsa:5 --type style"])
+@pytest.mark.parametrize(
+    "line", ["train --learner nb --tune --set alpha=0.1,1", "evaluate --cv", "featurize --type lsa:5 --type style"]
+)
 def test_trials_folds_and_other_types(tmcli, sharded, scheduler, line):
     sharded("local", "remote")
+    for project in ("local", "remote") if "--cv" in line else ():
+        tmcli("split", "--folds", 2, "--project", project)
+        tmcli("train", "--learner", "svm", "--project", project)
     local = tmcli(*line.split(), "--json", "--project", "local").json
     assert tmcli(*line.split(), "--json", "--project", "remote", "--scheduler", scheduler).json == local
 

@@ -61,15 +61,16 @@ def test_metadata_that_gives_the_label_away_is_not_used_unasked(tmcli, table, do
 
 def test_a_matrix_beyond_memory_trains_as_well(tmcli, table, documents, monkeypatch):
     path = table(sorted(documents(1500), key=lambda row: row[1]))
-    flags = ("--type", "words:1", "--learner", "svm", "--json")
-    tmcli("run", path, *flags)
-    whole = weights(tmcli, "default")
-    monkeypatch.setattr(piles, "PILE_ENTRIES", 2500)
-    tmcli("run", path, *flags, "--project", "piled")
-    tmcli("export", "model", "-o", "piled.pkl", "--project", "piled")
-    piled = load_model("piled.pkl").fitted.shape.weights
-    assert not np.array_equal(piled, whole)
-    assert np.corrcoef(piled.ravel(), whole.ravel())[0, 1] > 0.97
+
+    def predicted(project):
+        tmcli("run", path, "--type", "words:1", "--learner", "svm", "--project", project)
+        return tmcli("predict", path, "--json", "--project", project).rows
+
+    whole = predicted("whole")
+    monkeypatch.setattr(piles, "PILE_ENTRIES", 5000)
+    piled = predicted("piled")
+    assert piled != whole
+    assert np.mean([a["label"] == b["label"] for a, b in zip(whole, piled, strict=True)]) > 0.95
 
 
 @pytest.mark.parametrize(

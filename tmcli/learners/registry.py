@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from tmcli.errors import unknown
+from tmcli.errors import InputError, unknown
 from tmcli.features.weighting import SCALINGS, SCHEMES
 from tmcli.parameters import Parameter, Settings
 
@@ -309,3 +309,9 @@ def learner_named(name: str) -> Learner:
     if name not in LEARNERS:
         raise unknown("learner", name, (AUTO, *LEARNERS))
     return LEARNERS[name]
+
+
+def check_task(learner: str, task: str) -> None:
+    fitting = [name for name, entry in LEARNERS.items() if task in entry.tasks]
+    if learner not in fitting:
+        raise InputError(f"--learner {learner} cannot learn a {task} task; choose from: {', '.join([AUTO, *fitting])}")

@@ -10,7 +10,7 @@ from tmcli.errors import InputError
 from tmcli.learners import choosing
 from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan
-from tmcli.learners.registry import AUTO, BLOCK_WEIGHT, LEARNERS, SHARED, learner_named
+from tmcli.learners.registry import AUTO, BLOCK_WEIGHT, LEARNERS, SHARED, check_task
 from tmcli.learners.trials import Material, Trial, Trials
 from tmcli.parallel import SERIAL, Workers
 from tmcli.parameters import Parameter, parse_settings
@@ -38,9 +38,7 @@ def plan_for(learner: str, assignments: Sequence[str], material: Material) -> Pl
     """What the user asked for. `auto` starts from the linear learner for the task."""
     task = material.truth.task
     name = ("ridge" if task is Task.REGRESSION else "svm") if learner == AUTO else learner
-    if task not in learner_named(name).tasks:
-        fitting = ", ".join(other for other, entry in LEARNERS.items() if task in entry.tasks)
-        raise InputError(f"--learner {name} cannot learn a {task} task; choose from: {AUTO}, {fitting}")
+    check_task(name, task)
     return Plan(name, parse_settings(assignments, parameters_of(name, material.layout.specs), name))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tmcli.errors import InputError, unknown
-from tmcli.learners.registry import AUTO, LEARNERS
+from tmcli.learners.registry import AUTO, check_task
 from tmcli.project.manifest import Json
 from tmcli.stages import options, sources
 from tmcli.tagging.settings import CRF, TAGGING_TASKS
@@ -38,11 +38,8 @@ def check_learner(asked: options.TrainOptions, task: str) -> None:
                 f"the corpus has its labels on tokens or spans, which only --learner {CRF} learns, and without --rules"
                 " or --self-train"
             )
-    elif asked.learner != AUTO and asked.learner not in (
-        fitting := [n for n, e in LEARNERS.items() if task in e.tasks]
-    ):
-        choices = ", ".join([AUTO, *fitting])
-        raise InputError(f"--learner {asked.learner} cannot learn a {task} task; choose from: {choices}")
+    elif asked.learner != AUTO:
+        check_task(asked.learner, task)
 
 
 @dataclass(frozen=True)
