@@ -40,8 +40,8 @@ CASES = [
 ]
 SPECS = [
     "words:1-3", "chars:1-5", "lead:8", "tail:8", "shapes", "function-words", "length", "style", "lexicon:terms.txt",
-    "lexicon:scores.txt", "patterns:patterns.txt", "rules:rules.txt", "column:channel", "category:channel", "phrases", "lsa:6",
-    "hashing:500", "embeddings", "pos:tagger.pkl", "entities:tagger.pkl",
+    "lexicon:scores.txt", "patterns:patterns.txt", "rules:rules.txt", "column:channel", "category:channel", "lsa:6",
+    "phrases", "hashing:500", "embeddings", "pos:tagger.pkl", "entities:tagger.pkl",
 ]  # fmt: skip
 TEXT = "Café 😀 thanks, but my account, my account! was charged 2 refunds for the order"
 
@@ -135,7 +135,8 @@ def test_every_feature_type_s_shares_add_up_and_lie_in_the_text(of_type, tmcli, 
         for words in ["ingest", "tags.conll"], ["train"], ["export", "model", "-o", "tagger.pkl"]:
             tmcli(*words, "-p", "tagging")
     model = of_type("--type", spec)
-    reason = check_sums(model, TEXT, {"channel": ["email"]})
+    text = f"{TEXT} {model.vocabulary.blocks[spec].names()[0]}" if spec == "phrases" else TEXT
+    reason = check_sums(model, text, {"channel": ["email"]})
     assert reason.exact and reason.terms
     placed = sum(term.share for term in reason.terms if term.count)
     assert sum(token.share for token in reason.highlights) == pytest.approx(placed, abs=1e-5)

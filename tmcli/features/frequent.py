@@ -9,7 +9,8 @@ from typing import IO
 
 import numpy as np
 
-from tmcli.arrays import Longs
+from tmcli.arrays import Ints, Longs
+from tmcli.kernels import kernel
 
 # More keys than this are sorted and set aside on disk.
 KEYS_IN_MEMORY = 16_000_000
@@ -17,7 +18,7 @@ KEYS_IN_MEMORY = 16_000_000
 _STRIDE = 1024
 
 
-def capped(keys: Longs, copies: int) -> Longs:
+def _capped(keys: Longs, copies: int) -> Longs:
     """The keys in order, each at most `copies` times: enough to tell which ones reach that count."""
     keys.sort()
     kept = np.ones(len(keys), bool)
@@ -26,30 +27,56 @@ def capped(keys: Longs, copies: int) -> Longs:
 
 
 def frequent(batches: Iterable[Longs], least: int, scratch: Callable[[], Path] | None = None) -> Longs:
-    """The distinct keys that occur at least `least` times, in order."""
+    """The distinct keys that occur at least `least` times, in order. A key is two small numbers, `a << 32 | b`."""
     with ExitStack() as files:
         runs: list[_Run] = []
         pending, size = [np.empty(0, np.int64)], 0
         for batch in batches:
             if size + len(batch) > KEYS_IN_MEMORY and size:
                 file = files.enter_context(tempfile.TemporaryFile(dir=scratch and scratch()))
-                runs.append(_Run(file, capped(np.concatenate(pending), least)))
+                runs.append(_Run(file, _capped(np.concatenate(pending), least)))
                 pending, size = [], 0
             pending.append(batch)
             size += len(batch)
         if not runs:
             return _reaching(np.concatenate(pending), least)
         file = files.enter_context(tempfile.TemporaryFile(dir=scratch and scratch()))
-        runs.append(_Run(file, capped(np.concatenate(pending), least)))
+        runs.append(_Run(file, _capped(np.concatenate(pending), least)))
         return np.concatenate([_reaching(keys, least) for keys in _ranges(runs)])
 
 
 def _reaching(keys: Longs, least: int) -> Longs:
-    keys.sort()
-    firsts = keys[: max(len(keys) - least + 1, 0)]
-    is_wanted = firsts == keys[least - 1 :]
-    is_wanted[1:] &= firsts[1:] != firsts[:-1]
-    return firsts[is_wanted]  # type: ignore[no-any-return]
+    """Counts by upper and then by lower half, which is several times faster than sorting."""
+    if not len(keys):
+        return keys
+    first = int(keys.min()) >> 32
+    uppers, lowers = (int(keys.max()) >> 32) - first + 1, (int(np.bitwise_or.reduce(keys)) & 0xFFFFFFFF) + 1
+    found = np.empty(len(keys) // least + 1, np.int64)
+    work = np.zeros(uppers + 2, np.int64), np.empty(len(keys), np.int32), np.zeros(lowers, np.int32)
+    return np.sort(found[: _count(keys, len(keys), first, uppers, least, *work, found)])
+
+
+@kernel
+def _count(
+    keys: Longs, size: int, first: int, uppers: int, least: int, starts: Longs, lowers: Ints, counts: Ints, found: Longs
+) -> int:
+    for at in range(size):
+        starts[(keys[at] >> 32) - first + 2] += 1
+    for upper in range(uppers):
+        starts[upper + 2] += starts[upper + 1]
+    for at in range(size):
+        slot = (keys[at] >> 32) - first + 1
+        lowers[starts[slot]] = keys[at] & 0xFFFFFFFF
+        starts[slot] += 1
+    total = 0
+    for upper in range(uppers):
+        for at in range(starts[upper], starts[upper + 1]):
+            counts[lowers[at]] += 1
+            found[total] = upper + first << 32 | lowers[at]
+            total += counts[lowers[at]] == least
+        for at in range(starts[upper], starts[upper + 1]):
+            counts[lowers[at]] = 0
+    return total
 
 
 class _Run:

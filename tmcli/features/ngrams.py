@@ -13,7 +13,7 @@ import numpy as np
 from tmcli.arrays import Array, Ints, Longs, offsets_of
 from tmcli.errors import InputError
 from tmcli.features.blocks import Block, Shard, TrainingText, Wording
-from tmcli.features.frequent import capped, frequent
+from tmcli.features.frequent import frequent
 from tmcli.features.pairs import PairTable, pairs_by_document
 from tmcli.sparse import Csr, count_ids
 from tmcli.text.tokens import Sequences
@@ -63,8 +63,7 @@ class Ngrams(Block):
 
         def next_order(shard: Shard) -> Longs:
             sequences = _units_of(shard, known, lead)
-            keys = pairs_by_document(_layers(sequences, tables)[-1], sequences, len(tables) + 2)
-            return capped(keys, training.min_df)
+            return pairs_by_document(_layers(sequences, tables)[-1], sequences, len(tables) + 2)
 
         for order in range(2, highest + 1):
             keys = frequent(training.map(next_order, f"Counting {order}-grams"), training.min_df, training.scratch)

@@ -18,7 +18,7 @@ def class_frequencies(counts: Piles, truth: Truth) -> Csr:
     for matrix, rows in counts:
         tables.append(matrix.sum_rows(*truth.take(rows).members(), presence=True))
         # Added up whenever the new ones outgrow the total so far, which bounds both memory and work.
-        if sum(len(table.data) for table in tables[1:]) > 2 * len(tables[0].data):
+        if sum(len(table.data) for table in tables[1:]) > len(tables[0].data):
             tables = [_added(tables)]
     return _added(tables)
 

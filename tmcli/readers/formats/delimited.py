@@ -84,7 +84,7 @@ class _Splitter:
         first = 1
         for line, text in texts:
             first = line - len(held)
-            lines = held + io.StringIO(text, newline="\n").readlines()
+            lines = held + _lines(text)
             if self._delimiter == "\t" and not self._tabs:
                 self._tabs = next((row.count("\t") for row in lines if "\t" in row), 0)
             if held and '"' not in text and sum(map(len, lines)) <= limits.DOCUMENT_BYTES:
@@ -129,6 +129,12 @@ class _Splitter:
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether lines that quotes would join are each a whole row of a TSV file."""
         return self._tabs > 0 and all(line.count("\t") == self._tabs for line in lines if line != "\n")
+
+
+def _lines(text: str) -> list[str]:
+    """With their ends. `splitlines` would also cut at form feeds and the like, and `StringIO` is slow."""
+    *whole, rest = text.split("\n")
+    return [line + "\n" for line in whole] + [rest] * bool(rest)
 
 
 def _reason(error: str, several_lines: bool) -> str:
