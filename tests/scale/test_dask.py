@@ -10,6 +10,7 @@ import pytest
 
 from tmcli import piles
 from tmcli.errors import ClusterError
+from tmcli.features import frequent
 from tmcli.parallel import Workers
 from tmcli.scheduler import Cluster
 
@@ -58,6 +59,7 @@ def tasks_done(address):
 @pytest.mark.parametrize("pile_entries", [10**9, 11_000])
 def test_every_artifact_equals_the_local_one(tmcli, sharded, files_of, scheduler, monkeypatch, pile_entries):
     monkeypatch.setattr(piles, "PILE_ENTRIES", pile_entries)
+    monkeypatch.setattr(frequent, "KEYS_IN_MEMORY", pile_entries)
     sharded("local", "remote")
     stages = {
         "tokens": "preprocess",

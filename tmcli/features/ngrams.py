@@ -49,11 +49,13 @@ class Ngrams(Block):
         """An n-gram is never in more documents than its parts, so each order grows from the one below."""
         names, spelling = cls.spell(training.wording)
 
-        def frequencies(shard: Shard) -> Ints:
+        def frequencies(shard: Shard) -> tuple[Ints, int]:
             sequences = _units_of(shard, spelling, lead)
-            return count_ids([sequences.ids], [len(names)], sequences.offsets).row_counts()
+            return count_ids([sequences.ids], [len(names)], sequences.offsets).row_counts(), len(sequences.ids)
 
-        counts = sum(training.map(frequencies, "Counting terms"), np.zeros(len(names), np.int64))
+        counts, length = np.zeros(len(names), np.int64), 0
+        for own_counts, own_length in training.map(frequencies, "Counting terms"):
+            counts, length = counts + own_counts, length + own_length
         kept = sorted(np.flatnonzero(counts >= training.min_df).tolist(), key=names.__getitem__)
         renumbered = np.full(len(names), -1, np.int32)
         renumbered[kept] = np.arange(len(kept))
@@ -66,7 +68,7 @@ class Ngrams(Block):
             return pairs_by_document(_layers(sequences, tables)[-1], sequences, len(tables) + 2)
 
         for order in range(2, highest + 1):
-            keys = frequent(training.map(next_order, f"Counting {order}-grams"), training.min_df, training.scratch)
+            keys = frequent(training, next_order, length, f"Counting {order}-grams")
             prefixes, last = (keys >> 32).astype(np.int32), keys.astype(np.int32)
             grams.append(np.column_stack([grams[-1][prefixes], last]))
             if order < highest:
