@@ -34,6 +34,7 @@ class ReadFlags:
     date_format: Annotated[str | None, Option(metavar="FORM", help="dmy, mdy, or a pattern such as %d/%m/%Y.")] = None
     decimal: Annotated[str | None, Option(metavar="CHAR", help="The decimal mark of targets: . or ,")] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+    offsets: Annotated[str | None, Option(metavar="UNIT", help="What spans count: characters or utf-16.")] = None
     keep_quotes: Annotated[bool, Option("--keep-quotes", help="Keep quoted replies and list footers in mail.")] = False
     skip_bad: Annotated[bool, Option("--skip-bad", help="Set malformed records aside instead of stopping.")] = False
 

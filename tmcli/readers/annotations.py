@@ -10,17 +10,17 @@ from typing import Any
 from tmcli.readers import batches, names, roles
 from tmcli.readers.documents import RELATIONS, SPANS, TAGS, TOKENS, Choices, Documents
 from tmcli.readers.fields import FieldReader, blank_documents
-from tmcli.readers.formats._sentences import DOCUMENT, OTHER_LINES, SENTENCE_ID
+from tmcli.readers.formats._sentences import DOCUMENT, SENTENCE_ID
+from tmcli.readers.offsets import SpanReader
 from tmcli.readers.records import Rows
 from tmcli.readers.registry import SENTENCE_FORMATS
 from tmcli.readers.source import Source
-from tmcli.readers.stretches import ImpossibleError, is_span, stretches_of, unwrapped
+from tmcli.readers.stretches import ImpossibleError, is_span, unwrapped
+from tmcli.readers.tag_columns import LAST_COLUMN, annotation_column, token_columns
 from tmcli.tagging.schemes import OUTSIDE, has_prefix, parsed, scheme_family
 
-LAST_COLUMN = "the last column"
-_SPAN_NAMES = ("spans", "entities", "label", "labels", "ents", "annotations")
-_TAG_NAMES = ("tags", "ner_tags", "ner", "labels", "label", "upos", "pos_tags", "pos")
 _BLANKS = {"_", "-"}
+_KINDS = {True: "spans, such as entities", False: "a tag for each token, such as its part of speech"}
 
 
 def is_annotated(source: Source, rows: Rows, like: Choices | None) -> bool:
@@ -28,7 +28,7 @@ def is_annotated(source: Source, rows: Rows, like: Choices | None) -> bool:
     options = source.options
     if source.format in SENTENCE_FORMATS or (like and like.tagged):
         return True
-    if like or options.target or options.label == (roles.NONE,) or not (found := _column(source, rows, None)):
+    if like or options.target or not (found := annotation_column(source, rows, None)):
         return False
     usual = names.matching(names.LABEL + names.TARGET + names.CATEGORY, rows.columns, nested=False)
     classes = [name for name in usual if any(isinstance(cell, str | int | float) for cell in rows.columns[name])]
@@ -37,47 +37,11 @@ def is_annotated(source: Source, rows: Rows, like: Choices | None) -> bool:
     return bool(options.label) or not classes
 
 
-def _holds_spans(cells: list[Any]) -> bool:
-    return any(isinstance(cell, list) and any(map(is_span, cell[:1])) for cell in map(unwrapped, cells))
-
-
-def _is_parallel(cells: list[Any], rows: Rows) -> bool:
-    """Whether most of the cells are lists with an item for each token."""
-    pairs = zip(cells, rows.columns.get(TOKENS, ()), strict=False)
-    fits = sum(isinstance(a, list) and isinstance(b, list) and len(a) == len(b) for a, b in pairs)
-    return 2 * fits >= len(cells) - cells.count(None) and fits > 0
-
-
-def _column(source: Source, rows: Rows, like: Choices | None) -> str | None:
-    """The column with the annotations."""
-    flagged, columns = source.options.label, rows.columns
-    if flagged == (roles.NONE,):
-        return None
-    if source.format in SENTENCE_FORMATS:
-        own = [name for name in columns if name not in ("text", SENTENCE_ID, DOCUMENT, OTHER_LINES)]
-        if flagged:
-            if (found := roles.find_column(flagged[0], own)) in (None, TOKENS) or len(flagged) > 1:
-                raise source.error(f"--label takes one column of tags, by name or number; there are: {', '.join(own)}")
-            return found
-        if like and like.label and like.label[0] in own:
-            return like.label[0]
-        return "upos" if source.format == "conllu" else own[-1] if own[-1] != TOKENS else None
-    if flagged:
-        spans = tags = [*filter(None, [roles.find_column(flagged[0], list(columns))])]
-    else:
-        earlier = like.label if like else ()
-        spans, tags = (names.matching([*earlier, *usual], columns) for usual in (_SPAN_NAMES, _TAG_NAMES))
-    fitting = [name for name in spans if _holds_spans(columns[name])]
-    fitting += [name for name in tags if name != TOKENS and _is_parallel(columns[name], rows)]
-    fitting += [name for name in spans if like and like.tagged and [] in columns[name]]
-    return next(iter(fitting), None)
-
-
 def annotated(source: Source, table: Iterable[Rows], like: Choices | None) -> Iterator[tuple[Documents, Choices]]:
-    fields, reader, choices = FieldReader(source.options, source.account, dates_optional=True), _Reader(source), None
-    column = None
+    fields, reader = FieldReader(source.options, source.account, dates_optional=True), _Reader(source, like)
+    choices = column = None
     for rows in table:
-        column = column or _column(source, rows, like)
+        column = column or annotation_column(source, rows, like)
         _complete_texts(rows, source)
         if choices is None or (column and not choices.label):
             choices = _choices(source, rows, column, like)
@@ -108,7 +72,8 @@ def _choices(source: Source, rows: Rows, column: str | None, like: Choices | Non
         # Later columns are often made from the tag, and all those of CoNLL-U are.
         before = columns[: columns.index(column)] if column and source.format == "conll" else []
         given = [name for name in before if name not in (TOKENS, "number")]
-        if column and source.format == "conll" and not source.options.label and not (like and column in like.label):
+        is_last = source.format == "conll" and column == token_columns(rows)[-1]
+        if is_last and not source.options.label and not (like and column in like.label):
             label = LAST_COLUMN
     else:
         plain = {name: cells for name, cells in rows.columns.items() if list not in set(map(type, cells))}
@@ -119,10 +84,31 @@ def _choices(source: Source, rows: Rows, column: str | None, like: Choices | Non
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, like: Choices | None) -> None:
+        self._source, self._spans = source, SpanReader(source.options.offsets)
         # As `scheme_family` tells it, from the first rows that show it.
         self.family: str | None = None
+        if source.account.tag_origins is None:
+            earlier = {like.spans: "what was read earlier"} if like and like.tagged and like.label else {}
+            source.account.tag_origins = earlier
+        self._origins = source.account.tag_origins
+
+    def _settle(self, family: str | None) -> None:
+        """Spans and plain tags would make one tag set, in which each file contradicts the other."""
+        self.family, spans = family, family != "plain"
+        if family and (other := self._origins.get(not spans)):
+            raise self._source.error(
+                f"this file has {_KINDS[spans]}, and {other} has {_KINDS[not spans]}; ingest each kind under its own"
+                " --name, or pick another column with --label"
+            )
+        if family:
+            self._origins.setdefault(spans, self._source.name)
+
+    def _family_of(self, cells: list[Any]) -> str | None:
+        counts = Counter(chain.from_iterable(c for c in cells if type(c) is list and not _BLANKS.issuperset(c)))
+        family = scheme_family(counts)
+        # In a short file of bare types, O need not be the commonest tag.
+        return "io" if family == "plain" and True in self._origins and 5 * counts[OUTSIDE] >= counts.total() else family
 
     def read(self, documents: Documents, column: str) -> Documents:
         count, columns = len(documents.line), dict(documents.columns)
@@ -134,12 +120,12 @@ class _Reader:
         if as_tags:
             if self._source.format not in SENTENCE_FORMATS:
                 cells = [[str(tag).strip() for tag in own] if isinstance(own, list) else own for own in cells]
-            self.family = self.family or scheme_family(
-                Counter(chain.from_iterable(c for c in cells if type(c) is list))
-            )
-        else:
-            self.family = "prefixed"
+        if not self.family:
+            self._settle(self._family_of(cells) if as_tags else "prefixed")
         tokens, links, answers = (columns.get(name) or [None] * count for name in (TOKENS, RELATIONS, "answer"))
+        if not as_tags:
+            for text, cell, own in zip(documents.text, cells, links, strict=True):
+                self._spans.survey(text, cell, own or [])
         marks: list[Any] = []
         relations: list[Any] = []
         labels, kept = list[tuple[str, ...]](), []
@@ -153,7 +139,7 @@ class _Reader:
                 elif as_tags:
                     types = self._types(cell, tokens[row])
                 else:
-                    cell, related = stretches_of(text, cell, links[row] or [])
+                    cell, related = self._spans.read(text, cell, links[row] or [])
                     types = {kind for _, _, kind in cell}
             except ImpossibleError as error:
                 reason, *place = error.args
@@ -164,6 +150,8 @@ class _Reader:
                 marks.append(cell)
                 relations.append(related or None)
                 labels.append(tuple(sorted(types)))
+        if self._spans.used_utf16:
+            self._source.note("read offsets as UTF-16 units, in which an emoji counts twice")
         documents = replace(documents, columns={n: c for n, c in columns.items() if n not in (TAGS, SPANS, RELATIONS)})
         documents = documents if len(kept) == count else batches.take(documents, kept)
         documents.columns |= {TAGS if as_tags else SPANS: marks, **({RELATIONS: relations} if any(relations) else {})}
@@ -174,6 +162,8 @@ class _Reader:
             raise ImpossibleError("there must be a list of tokens, and a list with one tag for each")
         distinct = set(tags)
         if self.family == "plain":
+            if OUTSIDE in distinct and len(distinct) > 1 and all(tag[:2] in (OUTSIDE, "B-", "I-") for tag in distinct):
+                raise ImpossibleError(f"this sentence has {_KINDS[True]}, and the others have {_KINDS[False]}")
             return distinct
         distinct.discard(OUTSIDE)
         if self.family == "prefixed" and not all(map(has_prefix, distinct)):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tmcli.errors import InputError, unknown
-from tmcli.readers.options import ReadOptions
+from tmcli.readers.options import CHARACTERS, UTF16, ReadOptions
 from tmcli.readers.registry import FORMATS, by_suffix
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
@@ -21,6 +21,8 @@ def checked(options: ReadOptions) -> ReadOptions:
         raise InputError(f"--delimiter takes one character or 'tab', not {options.delimiter!r}")
     if options.decimal not in (None, ".", ","):
         raise InputError(f"--decimal takes . or , and not {options.decimal!r}")
+    if options.offsets not in (None, CHARACTERS, UTF16):
+        raise InputError(f"--offsets takes {CHARACTERS} or {UTF16}, not {options.offsets!r}")
     if options.date_format not in (None, "dmy", "mdy") and "%" not in (options.date_format or ""):
         raise InputError(f"--date-format takes dmy, mdy or a pattern such as '%d/%m/%Y', not {options.date_format!r}")
     if options.encoding is not None:

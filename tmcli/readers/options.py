@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# What the offsets of spans may count.
+CHARACTERS, UTF16 = "characters", "utf-16"
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -20,3 +23,4 @@ class ReadOptions:
     sheet: str | None = None
     keep_quotes: bool = False
     skip_bad: bool = False
+    offsets: str | None = None

@@ -4,8 +4,11 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tmcli.checkpoints import Checkpoints
 from tmcli.readers import limits
 from tmcli.readers.layout import Place
 from tmcli.readers.options import ReadOptions
@@ -50,8 +53,10 @@ def pieces(source: Source) -> Iterator[Piece]:
 class Parser:
     """A context manager, which stops the workers if any were started."""
 
-    def __init__(self, options: ReadOptions, jobs: int, share_done: Callable[[], float]) -> None:
-        self._options, self._jobs, self._share_done = options, jobs, share_done
+    def __init__(
+        self, options: ReadOptions, jobs: int, share_done: Callable[[], float], checkpoints: Checkpoints
+    ) -> None:
+        self._options, self._jobs, self._share_done, self._checkpoints = options, jobs, share_done, checkpoints
         self._pool: ProcessPoolExecutor | None = None
         self._seconds = 0.0
 
@@ -68,12 +73,12 @@ class Parser:
             work = [(piece.format, piece.data) for piece in task]
             if self._pool is None:
                 start = time.perf_counter()
-                outcomes = _parse_all(work, self._options)
+                outcomes = _parse_all(work, self._options, self._checkpoints)
                 self._seconds += time.perf_counter() - start
                 self._start_workers_if_worthwhile()
                 yield list(zip(task, outcomes, strict=True))
                 continue
-            running.append((task, self._pool.submit(_parse_all, work, self._options)))
+            running.append((task, self._pool.submit(_parse_all, work, self._options, self._checkpoints)))
             if len(running) > 3 * self._jobs:
                 task, future = running.popleft()
                 yield list(zip(task, future.result(), strict=True))
@@ -104,8 +109,34 @@ def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
         yield task
 
 
-def _parse_all(work: list[tuple[str, bytes]], options: ReadOptions) -> list[Outcome]:
-    return [_parse(format, data, options) for format, data in work]
+def _parse_all(work: list[tuple[str, bytes]], options: ReadOptions, checkpoints: Checkpoints) -> list[Outcome]:
+    checkpoint = checkpoints.named(*(part for format, data in work for part in (format, memoryview(data))))
+    if saved := checkpoint.load():
+        return [*map(_restored, saved)]
+    outcomes = [_parse(format, data, options) for format, data in work]
+    # Decoding plain text again costs no more than loading it would.
+    if checkpoint.is_worthwhile and any(format != "text" for format, _ in work):
+        with suppress(TypeError):  # Metadata that is not plain data.
+            checkpoint.save([*map(_plain, outcomes)])
+    return outcomes
+
+
+def _plain(outcome: Outcome) -> Any:
+    if isinstance(outcome, MalformedError):
+        return {"reason": outcome.reason, "line": outcome.line}
+    return [{**vars(record), "date": record.date and record.date.isoformat()} for record in outcome]
+
+
+def _restored(plain: Any) -> Outcome:
+    if isinstance(plain, dict):
+        return MalformedError(**plain)
+    return [
+        Record(
+            **{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+            | {"date": fields["date"] and datetime.fromisoformat(fields["date"])}
+        )
+        for fields in plain
+    ]
 
 
 def _parse(format: str, data: bytes, options: ReadOptions) -> Outcome:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 
+from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.readers import batches, roles
 from tmcli.readers.checks import checked
 from tmcli.readers.collecting import FOLDER, Collector
@@ -35,9 +36,10 @@ class Reading:
         need_text: bool = True,
         keep_blank_lines: bool = False,
         jobs: int = 1,
+        checkpoints: Checkpoints = NO_CHECKPOINTS,
     ) -> None:
         self._options = options = checked(options)
-        self._like, self._need_text, self._jobs = like, need_text, jobs
+        self._like, self._need_text, self._jobs, self._checkpoints = like, need_text, jobs, checkpoints
         self._account = Account(options.skip_bad, keep_blank_lines, bool(like and like.tagged))
         self._choices: Choices | None = None
         # The columns of tables that have no rows.
@@ -76,7 +78,7 @@ class Reading:
     def _batches(self) -> _Batches:
         collector = Collector(self._options, self._account, self._like)
         any_table = False
-        with Parser(self._options, self._jobs, self._opener.share_done) as parser:
+        with Parser(self._options, self._jobs, self._opener.share_done, self._checkpoints) as parser:
             for is_table, sources in groupby(self._opener, key=lambda source: FORMATS[source.format].table):
                 if is_table:
                     any_table = True

@@ -23,6 +23,8 @@ class Account:
     # Offsets into a line count the space that it starts with.
     keep_margins: bool = False
     rejected: list[Rejected] = field(default_factory=list)
+    # By whether they mark spans: where tags were first met. None until a file with tags is opened.
+    tag_origins: dict[bool, str] | None = None
     _counts: dict[str, int] = field(default_factory=dict)
     _examples: dict[str, list[tuple[str, int | None]]] = field(default_factory=dict)
 

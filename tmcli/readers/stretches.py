@@ -1,9 +1,12 @@
 """Character spans, and the relations between them, in the shapes that annotation tools export."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 Stretch = tuple[int, int, str]
+# For each offset into a text, the number of the character there; None in the middle of one.
+Places = Sequence[int | None]
 _STARTS, _ENDS = ("start", "start_offset", "begin"), ("end", "end_offset")
 _LABELS = ("label", "type", "entity", "tag", "labels")
 _ENDPOINTS = (("from_id", "to_id"), ("head_span", "child_span"), ("head", "child"), ("head", "tail"), ("from", "to"))
@@ -28,17 +31,17 @@ def unwrapped(cell: Any) -> Any:
     return [own["value"] for own in cell[-1]["result"] if isinstance(own, dict) and is_span(own.get("value"))]
 
 
-def stretches_of(text: str, items: Any, links: Any) -> tuple[list[Stretch], list[Stretch]]:
+def stretches_of(text: str, items: Any, links: Any, places: Places) -> tuple[list[Stretch], list[Stretch]]:
     """The spans in order, without space at their edges; and each relation as the numbers of its spans, and its type."""
     if not isinstance(items, list) or not isinstance(links, list):
         raise ImpossibleError('spans and relations must be lists, as in [[0, 5, "PERSON"]]')
-    written = [_stretch(text, item) for item in items]
+    written = [_stretch(text, item, places) for item in items]
     by_id = {str(item["id"]): own for item, own in zip(items, written, strict=True) if "id" in item}
     known = {own[:2]: own for own in written}
 
     def endpoint(named: Any) -> Stretch:
         if isinstance(named, dict):  # Prodigy also relates tokens that are in no span.
-            own = _stretch(text, {**named, "label": named.get("label") or "_"})
+            own = _stretch(text, {**named, "label": named.get("label") or "_"}, places)
             return known.setdefault(own[:2], own)
         if by_id and str(named) in by_id:
             return by_id[str(named)]
@@ -66,7 +69,7 @@ def _name(label: Any) -> str:
     return str(label).strip() if isinstance(label, str | int) else ""
 
 
-def _stretch(text: str, item: Any) -> Stretch:
+def _parts(item: Any) -> tuple[int, int, str]:
     if isinstance(item, dict):
         start, end, label = (_first(item, keys) for keys in (_STARTS, _ENDS, _LABELS))
     else:
@@ -76,17 +79,26 @@ def _stretch(text: str, item: Any) -> Stretch:
     )
     if type(start) is not int or type(end) is not int or not _name(label):
         raise ImpossibleError(f"the span {str(item)[:200]} needs a start, an end and a label")
-    shown, covered = f"the span {[start, end, _name(label)]}", text[start:end]
-    if not 0 <= start < end <= len(text):
-        fault = "does not end after it starts" if end <= start else f"is outside the text's {len(text):,} characters"
-        if start < end and max(text, default="") > "\uffff":
-            fault += "; offsets count an emoji as one character, and some tools count two"
-        raise ImpossibleError(f"{shown} {fault}")
-    if not covered.strip():
-        raise ImpossibleError(f"{shown} covers only space")
+    return start, end, _name(label)
+
+
+def untrimmed(item: Any, places: Places) -> Stretch:
+    start, end, label = parts = _parts(item)
+    if not 0 <= start < end < len(places):
+        fault = "does not end after it starts" if end <= start else f"is outside the text's {places[-1]:,} characters"
+        raise ImpossibleError(f"the span {list(parts)} {fault}")
+    if (first := places[start]) is None or (last := places[end]) is None:
+        raise ImpossibleError(f"the span {list(parts)} cuts an emoji in two; check --offsets")
+    return first, last, label
+
+
+def _stretch(text: str, item: Any, places: Places) -> Stretch:
+    start, end, label = untrimmed(item, places)
+    if not (covered := text[start:end]).strip():
+        raise ImpossibleError(f"the span {list(_parts(item))} covers only space")
     if isinstance(item, dict) and isinstance(item.get("text"), str) and item["text"].split() != covered.split():
-        raise ImpossibleError(f"{shown} covers {covered[:80]!r}, not {item['text'][:80]!r}; offsets count characters")
-    return end - len(covered.lstrip()), start + len(covered.rstrip()), _name(label)
+        raise ImpossibleError(f"the span {list(_parts(item))} covers {covered[:80]!r}, not {item['text'][:80]!r}")
+    return end - len(covered.lstrip()), start + len(covered.rstrip()), label
 
 
 def _link(item: Any) -> tuple[Any, Any, str]:
