@@ -1,5 +1,7 @@
 """All that goes to standard output: tables on a terminal, tab-separated rows in a pipe, or JSON."""
 
+import errno
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -111,6 +113,16 @@ class Output:
             case list() | tuple():
                 return ", ".join(map(self._text, value))
         return inert(str(value))
+
+
+def is_closed_pipe(error: BaseException | None) -> bool:
+    """Windows reports a write to a closed pipe as an invalid argument, so one more write must tell the two apart."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename:
+        try:
+            os.write(sys.stdout.fileno(), b"\n")
+        except OSError as again:
+            return again.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
 
 
 def _plain(value: Any) -> Any:

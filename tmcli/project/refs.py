@@ -1,12 +1,14 @@
 """Names for artifacts: `NAME` is the current version, and `NAME@3` a fixed one."""
 
 import re
+import sys
 from dataclasses import dataclass
 
 from tmcli.errors import InputError
 
 DEFAULT = "default"
 _NAME = re.compile(r"\w([\w.+-]{0,98}[\w+-])?")
+_DEVICE = re.compile(r"(CON|PRN|AUX|NUL|(COM|LPT)[0-9¹²³])(\..*)?", re.IGNORECASE)
 
 
 def is_name(name: str) -> bool:
@@ -14,10 +16,17 @@ def is_name(name: str) -> bool:
 
 
 def checked_name(name: str) -> str:
-    """A name that is safe as one folder's name on every system."""
+    """A name that is safe as one folder's name on this system."""
     if not is_name(name):
         raise InputError(f"{name!r} cannot name an artifact: use up to 100 letters, digits and . _ + - between them")
+    if sys.platform == "win32":
+        refuse_device_name(name)
     return name
+
+
+def refuse_device_name(name: str) -> None:
+    if _DEVICE.fullmatch(name):
+        raise InputError(f"{name!r} cannot name an artifact: on Windows it names a device, and no folder can have it")
 
 
 @dataclass(frozen=True)
