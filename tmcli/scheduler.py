@@ -19,6 +19,7 @@ import xxhash
 
 import tmcli
 from tmcli import feedback
+from tmcli.allocation import keep_freed_memory
 from tmcli.errors import ClusterError, InputError, missing_extra
 
 _CONNECTING_SECONDS, _WAITING_SECONDS, _LOOKING_SECONDS = 10, 120, 5
@@ -135,6 +136,7 @@ def _check_address(address: str) -> None:
 def _call(path: str, version: str, item: Any) -> Any:
     if version != tmcli.__version__:
         raise ClusterError(f"a worker has tmcli {tmcli.__version__}, and this is {version}; install the same on both")
+    keep_freed_memory()
     return _loaded(path)(item)
 
 

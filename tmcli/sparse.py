@@ -83,9 +83,11 @@ class Csr:
         """The given columns, renumbered in that order."""
         renumbered = np.full(self.width, -1, np.int32)
         renumbered[columns] = np.arange(len(columns))
-        indices = renumbered[self.indices]
-        kept = indices >= 0
-        return Csr(offsets_of(kept)[self.indptr], indices[kept], self.data[kept], len(columns))
+        indptr, indices, data = np.zeros_like(self.indptr), np.empty_like(self.indices), np.empty_like(self.data)
+        _renumber(self.indptr, self.indices, self.data, len(self), renumbered, indptr, indices, data)
+        kept = Csr(indptr, indices[: indptr[-1]], data[: indptr[-1]], len(columns))
+        # A small remainder is copied, so that it does not hold on to the room for all.
+        return kept if 2 * indptr[-1] > len(data) else Csr(indptr, kept.indices.copy(), kept.data.copy(), kept.width)
 
     def row_counts(self, rows: Array | None = None) -> Ints:
         """For each column, the number of rows (among `rows`) that have an entry in it."""
@@ -225,6 +227,19 @@ def _copy_rows(
         for at in range(length):
             to_data[to + at] = data[start + at]
         cursors[taken] = to + length
+
+
+@kernel
+def _renumber(
+    indptr: Longs, indices: Ints, data: Floats, rows: int, numbers: Ints, to_indptr: Longs, to_indices: Ints,
+    to_data: Floats,
+) -> None:  # fmt: skip
+    size = 0
+    for row in range(rows):
+        for at in range(indptr[row], indptr[row + 1]):
+            to_indices[size], to_data[size] = numbers[indices[at]], data[at]
+            size += numbers[indices[at]] >= 0
+        to_indptr[row + 1] = size
 
 
 @kernel

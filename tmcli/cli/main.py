@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from tmcli.allocation import keep_freed_memory
 from tmcli.errors import TmcliError
 
 SYSTEM_FAULT, BUG, INTERRUPTED = 3, 4, 130
@@ -19,7 +20,7 @@ def main() -> None:
     gc.set_threshold(1_000_000, 50, 100)
     # A thread that returns from a kernel waits this long for the interpreter.
     sys.setswitchinterval(0.0005)
-    _keep_freed_memory()
+    keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     status = execute(sys.argv[1:])
@@ -28,17 +29,6 @@ def main() -> None:
         sys.stderr.flush()
         os._exit(0)
     sys.exit(status)
-
-
-def _keep_freed_memory() -> None:
-    """By default glibc hands large blocks back at once, and each stage then waits for the system to clear new ones."""
-    if sys.platform == "linux":
-        import ctypes
-
-        if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
-            trim_threshold, mmap_threshold, most_arenas = -1, -3, -8
-            for option, value in (trim_threshold, 256 << 20), (mmap_threshold, 128 << 20), (most_arenas, 1):
-                set_option(option, value)
 
 
 def execute(arguments: Sequence[str]) -> int:

@@ -46,7 +46,8 @@ class RecipeFitter:
     @cached_property
     def frequencies(self) -> Floats:
         """The number of rows that hold each column."""
-        return np.asarray(sum(matrix.row_counts() for matrix, _ in self._counts), np.float32)
+        shares = self._counts.by_share(lambda share: sum(matrix.row_counts() for matrix, _ in share))
+        return np.asarray(sum(shares), np.float32)
 
     @cached_property
     def class_frequencies(self) -> Csr:

@@ -48,16 +48,17 @@ class Ngrams(Block):
     def fit_orders(cls, lowest: int, highest: int, training: TrainingText, lead: int | None = None) -> Self:
         """An n-gram is never in more documents than its parts, so each order grows from the one below."""
         names, spelling = cls.spell(training.wording)
+        units = len(names)
 
         def frequencies(shard: Shard) -> tuple[Ints, int]:
             sequences = _units_of(shard, spelling, lead)
-            return count_ids([sequences.ids], [len(names)], sequences.offsets).row_counts(), len(sequences.ids)
+            return count_ids([sequences.ids], [units], sequences.offsets).row_counts(), len(sequences.ids)
 
-        counts, length = np.zeros(len(names), np.int64), 0
+        counts, length = np.zeros(units, np.int64), 0
         for own_counts, own_length in training.map(frequencies, "Counting terms"):
             counts, length = counts + own_counts, length + own_length
         kept = sorted(np.flatnonzero(counts >= training.min_df).tolist(), key=names.__getitem__)
-        renumbered = np.full(len(names), -1, np.int32)
+        renumbered = np.full(units, -1, np.int32)
         renumbered[kept] = np.arange(len(kept))
         known = Sequences(renumbered[spelling.ids], spelling.offsets)
         grams = [np.arange(len(kept), dtype=np.int32)[:, None]]

@@ -14,6 +14,10 @@ _CLASS_SIZE_FOR_EACH_PRIOR = 1000
 
 def class_frequencies(counts: Piles, truth: Truth) -> Csr:
     """A row for each class: the number of its documents that hold each term."""
+    return _added(counts.by_share(lambda share: _counted(share, truth)))
+
+
+def _counted(counts: Piles, truth: Truth) -> Csr:
     tables: list[Csr] = []
     for matrix, rows in counts:
         tables.append(matrix.sum_rows(*truth.take(rows).members(), presence=True))

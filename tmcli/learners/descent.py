@@ -7,17 +7,20 @@ Up to `LANES` outputs share each pass over the matrix. A feature's weights for t
 little more than one output does.
 """
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from tmcli.arrays import Doubles, Floats, Ints, Longs, aligned_zeros
+from tmcli.arrays import Array, Doubles, Floats, Ints, Longs, aligned_zeros
+from tmcli.checkpoints import Checkpoints
 from tmcli.kernels import kernel
 from tmcli.lanes import LANES, add_products, new_lanes
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
 
 _MOST_SWEEPS = 1000
+SECONDS_BETWEEN_CHECKPOINTS = 20
 _UNSTRETCHED = np.ones(1, np.float32)
 
 # For some rows: the targets and the costs, each with a column for every output.
@@ -36,6 +39,13 @@ class Problem:
         self.objectives = np.zeros(self._weights.shape[1])
         # Every step moves the bias, so its mean over the last sweep is nearer the optimum than its last value.
         self._biases = np.zeros_like(self.objectives)
+        # Over piles on disk: the next sweep, or -1 once it is solved.
+        self.sweep = np.zeros(1, np.int64)
+
+    @property
+    def state(self) -> list[Array]:
+        """All that solving changes, in place."""
+        return [self._weights, self._duals, self.objectives, self._biases, self.sweep]
 
     @property
     def solution(self) -> tuple[Floats, Floats]:
@@ -64,22 +74,30 @@ def table(rows: int, outputs: int) -> Floats:
     return aligned_zeros(rows, 1 if outputs == 1 else LANES)
 
 
-def solve(problems: Sequence[Problem], piles: Piles, tolerance: float, seed: int) -> None:
+def solve(problems: Mapping[Problem, Checkpoints], piles: Piles, tolerance: float, seed: int) -> None:
     """Solve problems together, so that each pile is loaded once for all of them."""
     if len(piles) == 1:
         for problem in problems:
             problem.visit(piles.whole(), piles.rows[0], tolerance, _MOST_SWEEPS, seed)
         return
+    for problem, checkpoint in problems.items():
+        for array, saved in zip(problem.state, checkpoint.load() or (), strict=False):
+            array[:] = saved
+    saved_at = time.monotonic()
     # One sweep a visit, over piles that are mixed anew: otherwise each pile settles on weights of its own.
-    generator = np.random.default_rng(seed)
-    for round_ in range(_MOST_SWEEPS):
-        gaps = [np.zeros_like(problem.objectives) for problem in problems]
-        for matrix, rows in piles.reshuffled(generator):
-            for problem, gap in zip(problems, gaps, strict=True):
-                gap += problem.visit(matrix, rows, tolerance, 1, seed + round_)
-        problems = [p for p, gap in zip(problems, gaps, strict=True) if (2 * gap > tolerance * p.objectives).any()]
-        if not problems:
+    for sweep in range(_MOST_SWEEPS):
+        gaps = {problem: np.zeros_like(problem.objectives) for problem in problems if problem.sweep == sweep}
+        for matrix, rows in piles.reshuffled(np.random.default_rng([seed, sweep])) if gaps else ():
+            for problem, gap in gaps.items():
+                gap += problem.visit(matrix, rows, tolerance, 1, seed + sweep)
+        for problem, gap in gaps.items():
+            problem.sweep[0] = sweep + 1 if (2 * gap > tolerance * problem.objectives).any() else -1
+        if all(problem.sweep < 0 for problem in problems):
             return
+        if gaps and time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
+            for problem, checkpoint in problems.items():
+                checkpoint.save(problem.state)
+            saved_at = time.monotonic()
 
 
 def _start(zeros: Floats, ones: Floats) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tmcli.arrays import Bools, Floats, Longs
+from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.parallel import Workers
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
@@ -27,6 +28,7 @@ class Examples:
     class_frequencies: Callable[[], Csr]
     # The number of documents that hold each term.
     frequencies: Floats
+    checkpoints: Checkpoints = NO_CHECKPOINTS
 
     @property
     def outputs(self) -> range:

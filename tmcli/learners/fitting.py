@@ -7,6 +7,7 @@ import numpy as np
 
 from tmcli import lazy
 from tmcli.arrays import Floats, Longs
+from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.features.fitting import Layout, RecipeFitter
 from tmcli.features.recipe import Recipe
 from tmcli.features.weighting import Weighting
@@ -20,6 +21,8 @@ from tmcli.sparse import Csr
 from tmcli.truth import Task, Truth
 
 BLOCK_WEIGHT_PREFIX = "weight."
+# These solve once for each class, so a class names its checkpoint. An ensemble's members would share theirs.
+_RESUMING = ("svm", "nbsvm", "ridge")
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,9 @@ class Sample:
     def fitter(self) -> RecipeFitter:
         return RecipeFitter(self.counts, self.layout, self.truth)
 
-    def fit(self, plan: Plan, workers: Workers, *, compact: bool = False) -> Fitted:
+    def fit(
+        self, plan: Plan, workers: Workers, *, compact: bool = False, checkpoints: Checkpoints = NO_CHECKPOINTS
+    ) -> Fitted:
         """With `compact`, the shape takes only the columns that the recipe keeps."""
         recipe = self.fitter.fit(plan.weighting(self.fixed))
         kept = np.flatnonzero(recipe.scales)
@@ -98,6 +103,7 @@ class Sample:
             workers,
             lambda: narrowed(self.fitter.class_frequencies),
             self.fitter.frequencies if columns is None else self.fitter.frequencies[columns],
+            checkpoints.named(plan, compact) if plan.learner in _RESUMING else NO_CHECKPOINTS,
         )
         shape = lazy.load(f"tmcli.learners.methods.{LEARNERS[plan.learner].location}")(examples, plan.completed())
         return Fitted(recipe, columns, shape, self.truth.task)

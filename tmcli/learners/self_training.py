@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from tmcli.arrays import Bools, Floats, Longs, offsets_of, owners
+from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.errors import InputError
 from tmcli.learners.fitting import Fitted, Plan, Sample
 from tmcli.learners.training import Trained, train
@@ -45,7 +46,9 @@ class _Pupil(Sample):
         super().__init__(labelled.counts, labelled.truth, labelled.layout, labelled.fixed, labelled.seed)
         self.seen, self._material, self._rows = labelled.seen, material, rows
 
-    def fit(self, plan: Plan, workers: Workers, *, compact: bool = False) -> Fitted:
+    def fit(
+        self, plan: Plan, workers: Workers, *, compact: bool = False, checkpoints: Checkpoints = NO_CHECKPOINTS
+    ) -> Fitted:
         material, fitted = self._material, super().fit(plan, workers, compact=compact)
         most = _MOST_SCORES // max(len(self.seen), 20)
         pool = np.sort(np.random.default_rng(self.seed).permutation(material.unlabelled)[:most])
@@ -58,7 +61,7 @@ class _Pupil(Sample):
             truth = _with_labels(material.truth, pool[guessed], self.seen[labels])
             rows = np.union1d(self._rows, pool[documents])
             sample = Sample(material.counts(rows), truth.take(rows), self.layout, self.fixed, self.seed)
-            fitted = sample.fit(plan, workers, compact=compact)
+            fitted = sample.fit(plan, workers, compact=compact, checkpoints=checkpoints.named(share))
         return fitted
 
 

@@ -49,12 +49,11 @@ def train(material: Material, plan: Plan, workers: Workers, *, choose: bool = Fa
     needs_trials = choose or (truth.task is not Task.REGRESSION and plan.completed()["calibration"] != "none")
     if needs_trials and material.in_memory is None:
         return _train_large(material, plan, workers, choose, truth)
-    sample = material.sample(material.train)
     tried: list[Trial] = []
     trials = None
 
     def fit(with_workers: Workers) -> Fitted:
-        return sample.fit(plan, with_workers, compact=True)
+        return material.final_fit(material.train, plan, with_workers)
 
     def try_plan(with_workers: Workers) -> None:
         nonlocal trials, tried
@@ -83,7 +82,7 @@ def _train_large(material: Material, plan: Plan, workers: Workers, choose: bool,
     tried = choosing.search(trials, plan, material) if choose else [] if can_spare else trials.run([plan])
     plan = tried[0].plan if tried else plan
     trials.release()
-    fitted = material.sample(rest if can_spare else material.train).fit(plan, workers, compact=True)
+    fitted = material.final_fit(rest if can_spare else material.train, plan, workers)
     if can_spare:
         tried[:1] = [trials.judge(plan, fitted)]
     return Trained(plan, fitted, tried[0].decision, truth.classes, tried, len(trials), trials.on_validation)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from tmcli import piles
 from tmcli.arrays import Array, Floats, Longs
+from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.errors import InputError
 from tmcli.features.fitting import Layout
 from tmcli.lanes import LANES
@@ -50,6 +52,14 @@ class Material:
     # The documents outside test and validation that have no label.
     unlabelled: Longs = field(default_factory=lambda: np.empty(0, np.int64))
     blocks: Callable[[], Mapping[str, object]] = dict
+    checkpoints: Checkpoints = NO_CHECKPOINTS
+
+    def checkpoints_for(self, *rows: Longs) -> Checkpoints:
+        """For work on these documents. A subclass may fit them in another way."""
+        return self.checkpoints.named(type(self).__name__, *rows)
+
+    def final_fit(self, rows: Longs, plan: Plan, workers: Workers) -> Fitted:
+        return self.sample(rows).fit(plan, workers, compact=True, checkpoints=self.checkpoints_for(rows))
 
     def sample(self, rows: Longs) -> Sample:
         counts, rows = self.arranged(rows)
@@ -100,6 +110,7 @@ class Trials:
         self.on_validation = len(material.validation) >= min(_FEWEST_VALIDATION, max(len(material.train) // 10, 1))
         parts = list(self._parts(share))
         self._samples = [material.sample(fitting) for fitting, _ in parts]
+        self._checkpoints = [material.checkpoints_for(*part) for part in parts]
         held = [material.arranged(rows) for _, rows in parts]
         self._held = [counts.whole() for counts, _ in held]
         rows = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in held)])
@@ -127,6 +138,10 @@ class Trials:
         next(scores, None)
         return trials
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker on a cluster needs only the samples."""
+        return {**vars(self), "_material": None, "_training": None}
+
     def judge(self, plan: Plan, fitted: Fitted) -> Trial:
         """A model of all the classes that was fitted elsewhere, without `rows`."""
         return self._judged(plan, [fitted.scores(counts) for counts in self._held])
@@ -148,6 +163,9 @@ class Trials:
 
     def _scores(self, task: tuple[Plan, int], workers: Workers = SERIAL) -> Floats | None:
         plan, fold = task
+        return self._checkpoints[fold].named(plan).once(lambda: self._fit_and_score(plan, fold, workers))
+
+    def _fit_and_score(self, plan: Plan, fold: int, workers: Workers) -> Floats | None:
         sample = self._samples[fold]
         try:
             scores = sample.fit(_hastened(plan), workers).scores(self._held[fold])

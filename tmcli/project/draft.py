@@ -1,6 +1,5 @@
 """A version being written. Its methods may be called from several threads."""
 
-import io
 import os
 import shutil
 import sys
@@ -12,8 +11,10 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import tmcli
+from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.project.artifact import Artifact
-from tmcli.project.hashing import hash_bytes, hash_file
+from tmcli.project.checkpoint_files import CheckpointFiles
+from tmcli.project.hashing import hash_file
 from tmcli.project.manifest import MANIFEST, Json, Manifest, Origin
 
 R = TypeVar("R")
@@ -45,9 +46,10 @@ def synced(path: Path) -> Iterator[IO[bytes]]:
 
 class Draft:
     def __init__(self, folder: Path, key: str = "") -> None:
-        """Steps that were finished under the same `key` need not be done again."""
+        """Steps that were finished under the same `key` need not be done again; with none, all are."""
         self.folder = folder
         self._steps = folder / SCRATCH / f"steps-{key}-{tmcli.__version__}"
+        self.checkpoints: Checkpoints = CheckpointFiles(self._steps) if key else NO_CHECKPOINTS
         self._files: Files = {}
 
     @property
@@ -56,22 +58,18 @@ class Draft:
 
     def step(self, name: str, work: Callable[[], R]) -> tuple[Files, R]:
         """The files that `work` writes and its result, which is plain data; perhaps from an interrupted run."""
-        from tmcli.project import safe_pickle
-
-        record = self._steps / name
-        with suppress(OSError, ValueError):
-            digest, _, content = record.read_bytes().partition(b" ")
-            files, result = safe_pickle.loads(content if hash_bytes(content).encode() == digest else b"")
-            if all(hash_file(self.folder / file) == expected for file, (_, expected) in files.items()):
-                return {file: tuple(entry) for file, entry in files.items()}, result
+        checkpoint = self.checkpoints.named(name)
+        if saved := checkpoint.load():
+            files, result = saved
+            with suppress(OSError):
+                if all(hash_file(self.folder / file) == expected for file, (_, expected) in files.items()):
+                    return {file: tuple(entry) for file, entry in files.items()}, result
         token = _step_files.set(files := {})
         try:
             result = work()
         finally:
             _step_files.reset(token)
-        safe_pickle.dump([files, result], stream := io.BytesIO())
-        self._steps.mkdir(parents=True, exist_ok=True)
-        record.write_bytes(hash_bytes(stream.getvalue()).encode() + b" " + stream.getvalue())
+        checkpoint.save([files, result])
         return files, result
 
     def include(self, files: Files) -> None:

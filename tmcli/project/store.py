@@ -140,7 +140,7 @@ class Writer:
         """An interruption leaves finished steps for the next draft with this key. Other failures leave nothing."""
         draft = Draft(self._folder / ".draft", key)
         if draft.can_resume and not draft.folder.is_symlink() and os.access(self._folder, os.W_OK):
-            feedback.note(f"resuming {self._ref} from the shards that an interrupted run finished")
+            feedback.note(f"resuming {self._ref} from what an interrupted run finished")
             draft.tidy()
         else:
             self.sweep()

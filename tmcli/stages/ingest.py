@@ -44,8 +44,8 @@ def ingest(
     with project.writing("corpus", name) as writer:
         ref = Ref("corpus", name)
         previous = project.find(ref) if options.append else whole_version(project, ref)
-        can_skip = not force and None not in hashes.values()
-        if can_skip and (finished := finished_version(project, "corpus", name, origin)):
+        is_piped = None in hashes.values()
+        if not (force or is_piped) and (finished := finished_version(project, "corpus", name, origin)):
             outcome = Outcome(finished, False, finished.summary)
             check(outcome.summary)
             if options.append:
@@ -60,8 +60,10 @@ def ingest(
                 check(summary)
                 return summary
 
+            # A pipe may bring other documents next time, and an append depends on what it is added to.
+            key = "" if is_piped else origin.key + (previous.hash if previous and options.append else "")
             # With other sources, an equal corpus still becomes a version, so that the next run can skip at once.
-            outcome = commit(writer, origin, build, previous if options.append or None in hashes.values() else None)
+            outcome = commit(writer, origin, build, previous if options.append or is_piped else None, key)
         writer.publish(outcome.artifact)
     show_warnings(outcome.summary)
     if previous and outcome.built and not options.append:

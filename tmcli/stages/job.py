@@ -84,9 +84,18 @@ def finished_version(project: Project, kind: str, name: str, origin: Origin) -> 
     return next((artifact for artifact in found if artifact and artifact.origin.key == origin.key), None)
 
 
-def commit(writer: Writer, origin: Origin, build: Callable[[Draft], Json], unless_equal: Artifact | None) -> Outcome:
-    """Build a version and commit it, unless it turns out to hold just what `unless_equal` holds."""
-    with writer.draft(origin.key) as draft:
+def commit(
+    writer: Writer,
+    origin: Origin,
+    build: Callable[[Draft], Json],
+    unless_equal: Artifact | None,
+    key: str | None = None,
+) -> Outcome:
+    """Build a version and commit it, unless it turns out to hold just what `unless_equal` holds.
+
+    `key` names the work for resuming where the origin does not settle it; an empty one never resumes.
+    """
+    with writer.draft(origin.key if key is None else key) as draft:
         summary = build(draft)
         manifest = draft.seal(origin, summary)
         if unless_equal and unless_equal.hash == manifest.hash and not unless_equal.damage(thorough=True):

@@ -35,6 +35,7 @@ def build(job: Job, options: TrainOptions) -> Json:
         return train.build(job, options)
     features = Features(job.inputs["features"], corpus)
     material = material_of(features, Split(job.inputs["split"]), options.seed, job.workers, job.out.scratch())
+    material = replace(material, checkpoints=job.out.checkpoints)
     learned = learn(material, options, job.workers)
     trained, uses_unlabelled = learned.trained, options.self_train or material.truth.task is Task.UNLABELLED
     model = model_of(trained, features, material, uses_unlabelled)

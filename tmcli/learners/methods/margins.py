@@ -9,7 +9,7 @@ from tmcli.arrays import Array, Floats, Longs
 from tmcli.lanes import LANES
 from tmcli.learners.descent import Problem, solve, table
 from tmcli.learners.examples import Examples
-from tmcli.learners.shapes.linear import MOST_DENSE_WEIGHTS, Linear
+from tmcli.learners.shapes.linear import MOST_DENSE_WEIGHTS, Linear, Part
 from tmcli.parameters import Settings
 from tmcli.truth import Task
 
@@ -47,20 +47,25 @@ def ridge(examples: Examples, settings: Settings) -> Linear:
     mean, spread = targets.mean(), targets.std() or 1.0
     standard = ((targets - mean) / spread).astype(np.float32)[:, None]
     problem = Problem(piles, 1, lambda rows: (standard[rows], np.full((1, 1), settings["c"] / 2, np.float32)), False)
-    solve([problem], piles, settings["tolerance"], examples.seed)
+    solve({problem: examples.checkpoints}, piles, settings["tolerance"], examples.seed)
     weights, biases = problem.solution
     return Linear.of([(weights * spread, biases * spread + mean)], piles.width, 1)
 
 
 def _solved(
     examples: Examples, groups: Sequence[Array], problem: Callable[[Array], Problem], tolerance: float
-) -> Iterator[tuple[Floats, Floats]]:
-    piles = examples.vectors
+) -> Iterator[Part]:
+    piles, seed, checkpoints, outputs = examples.vectors, examples.seed, examples.checkpoints, len(examples.outputs)
+    # Where all are under way at once, they also end together.
+    keeps_solutions = len(groups) > examples.workers.breadth
 
-    def solve_batch(batch: Sequence[Array]) -> list[tuple[Floats, Floats]]:
-        problems = [problem(group) for group in batch]
-        solve(problems, piles, tolerance, examples.seed)
-        return [solved.solution for solved in problems]
+    def solve_batch(batch: Sequence[Array]) -> list[Part]:
+        def solutions() -> list[Part]:
+            problems = {problem(group): checkpoints.named(group) for group in batch}
+            solve(problems, piles, tolerance, seed)
+            return [Linear.part(*solved.solution, outputs) for solved in problems]
+
+        return checkpoints.named("solved", *batch).once(solutions) if keeps_solutions else solutions()
 
     # Piles on disk are loaded once for a whole batch.
     fitting = MOST_DENSE_WEIGHTS // (LANES * (piles.width + piles.height))

@@ -14,6 +14,9 @@ from tmcli.sparse import Csr, top_to_bottom
 MOST_DENSE_WEIGHTS = 32_000_000
 _NEGLIGIBLE_SHARE = 0.002
 
+# Plain data: some outputs' weights, as columns or as the state of a pruned matrix with a row for each; and their biases.
+Part = tuple[Array | dict[str, Any], Any]
+
 
 @dataclass(frozen=True)
 class Linear(Shape):
@@ -21,21 +24,28 @@ class Linear(Shape):
     weights: Floats | Csr
     biases: Floats
 
+    @staticmethod
+    def part(weights: Array, biases: Any, outputs: int) -> Part:
+        """Of one output or of several as columns, among so many in all."""
+        columns = weights[:, None] if weights.ndim == 1 else weights
+        return columns if len(columns) * outputs <= MOST_DENSE_WEIGHTS else _pruned(columns).state(), biases
+
     @classmethod
-    def of(cls, pieces: Iterable[tuple[Array, Any]], width: int, outputs: int) -> Self:
-        """From the weights and biases of one output after another, or of several at a time as columns."""
+    def of(cls, parts: Iterable[Part], width: int, outputs: int) -> Self:
+        """From the weights and biases of one output after another, or of several at a time."""
         is_dense = width * outputs <= MOST_DENSE_WEIGHTS
         table, biases = np.empty((width, outputs * is_dense), np.float32), np.empty(outputs, np.float32)
         rows: list[Csr] = []
         end = 0
-        for weights, own_biases in pieces:
-            columns = weights[:, None] if weights.ndim == 1 else weights
-            start, end = end, end + columns.shape[1]
-            biases[start:end] = own_biases
-            if is_dense:
-                table[:, start:end] = columns
+        for given, own_biases in parts:
+            weights = given if isinstance(given, dict) else cls.part(given, own_biases, outputs)[0]
+            if isinstance(weights, dict):
+                rows.append(Csr(**weights))
+                start, end = end, end + len(rows[-1])
             else:
-                rows.append(_pruned(columns))
+                start, end = end, end + weights.shape[1]
+                table[:, start:end] = weights
+            biases[start:end] = own_biases
         return cls(table if is_dense else top_to_bottom(rows).transposed(), biases)
 
     @property

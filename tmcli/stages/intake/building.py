@@ -46,10 +46,11 @@ def build_corpus(
         shard = first_shard
         for part, group in paths.items():
             like = readings[0].choices if readings else base.choices if base else None
-            readings.append(reading := Reading(group, options.reading, like=like, jobs=workers.jobs))
+            reading = Reading(group, options.reading, like=like, jobs=workers.jobs, checkpoints=out.checkpoints)
+            readings.append(reading)
             start, shorten = shard, partial(sources.stored_name, arguments=group)
             for documents in in_shards(followed(reading)):
-                yield partial(write_shard, table, shard, documents, reading.choices, part, shorten)
+                yield partial(write_shard, out, shard, documents, reading.choices, part, shorten)
                 shard += 1
             if shard == start:
                 bad = f", only {counted(len(reading.rejected), 'malformed record')}" if reading.rejected else ""

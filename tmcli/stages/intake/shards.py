@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 import xxhash
 
 from tmcli.arrays import Array
+from tmcli.project.draft import Draft
 from tmcli.readers import batches
 from tmcli.readers.documents import Choices, Documents, known_labels
-from tmcli.stages.intake.table import SCHEMA, Table, write_parquet
+from tmcli.stages.intake.table import SCHEMA, write_parquet
 from tmcli.stages.stored.corpus import encoded_columns, packed, text_file
 from tmcli.text.scanner import fingerprints
 
@@ -50,15 +52,14 @@ def in_shards(stream: Iterable[Documents]) -> Iterator[Documents]:
 
 
 def write_shard(
-    table: Table, shard: int, documents: Documents, choices: Choices, part: str | None, shorten: Callable[[str], str]
+    out: Draft, shard: int, documents: Documents, choices: Choices, part: str | None, shorten: Callable[[str], str]
 ) -> Written:
     """`part` overrides what the documents say of themselves, and `shorten` gives a file's stored name."""
-    count, texts = len(documents.text), pl.Series("text", documents.text, pl.String)
     metadata = {name: cells for name, cells in documents.columns.items() if (name,) != choices.text}
-    stored = [pl.Series(name, cells, pl.String) for name, cells in encoded_columns(metadata).items()]
-    write_parquet(table.out, text_file(shard), pl.DataFrame([texts, *stored]))
+    files, (hashes, empty) = out.step(str(shard), lambda: _write_texts(out, shard, documents.text, metadata))
+    out.include(files)
 
-    short_names = {file: shorten(file) for file in set(documents.file)}
+    count, short_names = len(documents.text), {file: shorten(file) for file in set(documents.file)}
     fields = {
         "id": documents.id,
         "target": documents.target,
@@ -66,8 +67,8 @@ def write_shard(
         "part": [part] * count if part else documents.part,
         "file": [*map(short_names.__getitem__, documents.file)],
         "line": documents.line,
-        "fingerprint": fingerprints(packed(texts)),
-        "empty": texts.str.strip_chars_start().str.len_bytes() == 0,
+        "fingerprint": hashes,
+        "empty": empty,
         "shard": np.full(count, shard, np.uint32),
     }
     frame = pl.DataFrame(
@@ -83,6 +84,14 @@ def write_shard(
     ]
     labels = known_labels(documents, choices)
     return Written(frame, labels, np.array(threads, np.int64).reshape(-1, 2), list(metadata), sample_of(documents.text))
+
+
+def _write_texts(out: Draft, shard: int, texts: list[str], metadata: dict[str, list[Any]]) -> tuple[Array, Array]:
+    """Returns each text's fingerprint, and whether it is empty."""
+    column = pl.Series("text", texts, pl.String)
+    stored = [pl.Series(name, cells, pl.String) for name, cells in encoded_columns(metadata).items()]
+    write_parquet(out, text_file(shard), pl.DataFrame([column, *stored]))
+    return fingerprints(packed(column)), (column.str.strip_chars_start().str.len_bytes() == 0).to_numpy()
 
 
 def sample_of(texts: list[str]) -> str:

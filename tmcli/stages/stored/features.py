@@ -1,7 +1,6 @@
 """Features: for each shard and type, a sparse matrix of raw values; and the vocabulary that names the columns."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +38,10 @@ def read_matrix(artifact: Artifact, name: str) -> Csr:
     return Csr.of(arrays["indptr"], arrays["indices"], arrays["data"], int(arrays["shape"][1]))
 
 
+def _piece(artifact: Artifact, blocks: int, shard: int, rows: Array) -> Piece:
+    return [read_matrix(artifact, matrix_file(shard, block)) for block in range(blocks)], rows
+
+
 class Features:
     def __init__(self, artifact: Artifact, corpus: Corpus) -> None:
         if corpus.truth.task.is_tagging:
@@ -69,7 +72,7 @@ class Features:
         return Weighting(**self.fixed_weighting)
 
     def piece(self, shard: int, rows: Array) -> Piece:
-        return [read_matrix(self.artifact, matrix_file(shard, n)) for n in range(len(self.layout.specs))], rows
+        return _piece(self.artifact, len(self.layout.specs), shard, rows)
 
     def counts(self, shard: int, rows: Array) -> Csr:
         """Some rows of one shard, which ascend."""
@@ -80,8 +83,8 @@ class Features:
         """Any documents. Unless they fit in one pile, their numbers ascend."""
         lengths = self.entries[rows]
         if not fits_one_pile(int(lengths.sum())):
-            pieces: Iterator[Piece] = workers.map(lambda place: self.piece(*place), self.corpus.locate(rows))
-            return Piles.deal(pieces, int(lengths.sum()), scratch)
+            pieces = [partial(_piece, self.artifact, len(self.layout.specs), *at) for at in self.corpus.locate(rows)]
+            return Piles.deal_out(pieces, int(lengths.sum()), scratch, workers)
         matrix, order = Csr.unfilled(lengths, int(self.layout.starts[-1])), np.argsort(rows, kind="stable")
         located = list(self.corpus.locate(rows[order]))
         places = np.split(order, np.cumsum([len(local) for _, local in located])[:-1])

@@ -1,6 +1,7 @@
 """Tokens: for each shard of the corpus, its documents as numbers of surface forms."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import orjson
@@ -27,6 +28,10 @@ class StoredTokens:
         self.all_lengths = self._arrays["lengths"]
         self._document_starts = offsets_of(self._arrays["shard_documents"])
         self._form_starts = offsets_of(self._arrays["shard_forms"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker on a cluster maps the files itself, and reads the lexicon only if it needs it."""
+        return StoredTokens, (self.artifact,)
 
     @cached_property
     def lexicon(self) -> Lexicon:
