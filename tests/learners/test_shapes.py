@@ -1,4 +1,4 @@
-"""Each shape against the predictions of the library that trained it, and against damaged states."""
+"""Each shape against the predictions of scikit-learn, and against damaged states."""
 
 import numpy as np
 import pytest
@@ -41,6 +41,11 @@ def scores(*arguments, **settings):
     return restore_shape(shape_state(fit(*arguments, **settings))).scores(NEW).squeeze()
 
 
+def fitted_scores(*arguments, **settings):
+    """Trees that part the training rows alike may differ on others, where two features tied."""
+    return restore_shape(shape_state(fit(*arguments, **settings))).scores(X).squeeze()
+
+
 def theirs(model, wanted, method):
     return getattr(model.fit(X.to_scipy(), wanted), method)(NEW.to_scipy())
 
@@ -59,6 +64,8 @@ def test_naive_bayes(variant):
 def test_logistic_regression_and_least_squares():
     model = linear_model.LogisticRegression(C=2, solver="liblinear")
     close(scores("logistic", TWO, c=2), theirs(model, TWO, "decision_function"), 0.02)
+    expected = [theirs(model, label == THREE, "decision_function") for label in range(3)]
+    close(scores("logistic", THREE, c=2).T, expected, 0.02)
     close(scores("linear", NUMBERS, features=20), theirs(linear_model.LinearRegression(), NUMBERS, "predict"))
 
 
@@ -70,6 +77,11 @@ def test_kernel_machines(ours, kernel):
     close(scores("svr", NUMBERS, kernel=ours, c=2), expected, 0.01)
 
 
+def test_linear_support_vector_regression():
+    expected = theirs(svm.LinearSVR(epsilon=0.1, tol=1e-6, max_iter=10**5, random_state=0), STANDARD, "predict")
+    close((scores("svr", NUMBERS) - NUMBERS.mean()) / NUMBERS.std(), expected, 0.05)
+
+
 def test_nearest_neighbours():
     settings = {"n_neighbors": 5, "metric": "cosine", "weights": lambda distances: (1 - distances) ** 2}
     expected = theirs(neighbors.KNeighborsClassifier(**settings), THREE, "predict_proba")
@@ -77,28 +89,40 @@ def test_nearest_neighbours():
     close(scores("knn", NUMBERS, k=5), theirs(neighbors.KNeighborsRegressor(**settings), NUMBERS, "predict"))
 
 
-def test_trees(monkeypatch):
-    grown, original = [], tree.DecisionTreeClassifier.fit
-    monkeypatch.setattr(tree.DecisionTreeClassifier, "fit", lambda *a: grown.append(original(*a)) or grown[-1])
-    ours = np.exp(scores("forest", THREE, trees=7)) - FLOOR
-    assert len(grown) == 7
-    close(ours, np.mean([model.predict_proba(NEW.to_scipy()) for model in grown], axis=0))
+def test_trees():
+    model = tree.DecisionTreeClassifier(min_samples_leaf=15, max_depth=3).fit(EVERY[:150], THREE)
+    close(np.exp(scores("tree", THREE, min_leaf=15, depth=3)) - FLOOR, model.predict_proba(EVERY[150:]))
+    expected = tree.DecisionTreeRegressor(min_samples_leaf=4).fit(EVERY[:150], NUMBERS).predict(EVERY[:150])
+    close(fitted_scores("tree", NUMBERS, min_leaf=4), expected)
+
+
+@pytest.mark.parametrize(("splits", "peer"), [("best", "RandomForest"), ("random", "ExtraTrees")])
+def test_forests_agree_with_others_but_for_chance(splits, peer):
+    model = getattr(ensemble, f"{peer}Classifier")(200, min_samples_leaf=2, random_state=0).fit(EVERY[:150], THREE)
+    ours = np.exp(scores("forest", THREE, trees=200, splits=splits)) - FLOOR
+    close(ours.sum(axis=1), 1)
+    assert np.abs(ours - model.predict_proba(EVERY[150:])).mean() < 0.03
 
 
 def test_boosting():
-    settings = {"rounds": 20, "learning_rate": 0.1, "depth": 3, "min_leaf": 3, "feature_share": 0.5}
-    same = {"n_estimators": 20, "min_samples_leaf": 3, "max_features": 0.5, "random_state": 0}
-    model = ensemble.GradientBoostingClassifier(loss="exponential", **same)
-    close(sigmoid(scores("boosting", TWO, **settings)), theirs(model, TWO, "predict_proba")[:, 1])
-    expected = theirs(ensemble.GradientBoostingRegressor(**same), NUMBERS, "predict")
-    close(scores("boosting", NUMBERS, **settings), expected)
+    settings = {"rounds": 20, "learning_rate": 0.1, "depth": 3, "min_leaf": 15, "feature_share": 1}
+    same = {"n_estimators": 20, "min_samples_leaf": 15, "random_state": 0}
+    model = ensemble.GradientBoostingClassifier(loss="exponential", **same).fit(EVERY[:150], TWO)
+    close(sigmoid(fitted_scores("boosting", TWO, **settings)), model.predict_proba(EVERY[:150])[:, 1])
+    expected = ensemble.GradientBoostingRegressor(**same).fit(EVERY[:150], NUMBERS).predict(EVERY[:150])
+    close(fitted_scores("boosting", NUMBERS, **settings), expected)
 
 
-def test_network():
-    model = neural_network.MLPClassifier([8, 8], learning_rate_init=0.003, random_state=np.random.RandomState(0))
+@pytest.mark.parametrize("wanted", [TWO, THREE])
+def test_network(wanted):
+    model = neural_network.MLPClassifier([8, 8], learning_rate_init=0.003, alpha=0.5, max_iter=20, tol=0)
+    start = fit("mlp", wanted, hidden=8, layers=2, epochs=1, learning_rate=1e-12)
+    layers = zip(start.weights, start.biases, strict=True)
+    model._init_coef = lambda *_: next(layers)
     for _ in range(20):
-        model.partial_fit(X.to_scipy(), THREE, classes=[0, 1, 2])
-    close(softmax(scores("mlp", THREE, hidden=8, layers=2, epochs=20)), model.predict_proba(NEW.to_scipy()))
+        model.partial_fit(X.to_scipy(), wanted, classes=np.unique(wanted))
+    ours, expected = scores("mlp", wanted, hidden=8, layers=2, epochs=20, alpha=0.5), model.predict_proba(EVERY[150:])
+    close(*((sigmoid(ours), expected[:, 1]) if wanted is TWO else (softmax(ours), expected)))
 
 
 @pytest.mark.parametrize(("mode", "tolerance"), [("batch", 0.01), ("stochastic", 0.3)])
@@ -120,8 +144,8 @@ def test_one_class_scores_the_mean_cosine_of_the_nearest_documents():
 
 
 def test_hard_voting_follows_the_majority():
-    votes = sum(scores(name, TWO) > 0 for name in ("nb", "tree", "knn"))
-    assert ((scores("voting", TWO, members="nb+tree+knn", vote="hard") > 0) == (votes >= 2)).all()
+    votes = sum(np.sign(scores(name, TWO)) for name in ("nb", "tree", "knn"))
+    assert (np.sign(scores("voting", TWO, members="nb+tree+knn", vote="hard")) == np.sign(votes))[votes != 0].all()
 
 
 def test_a_tree_reads_as_text():

@@ -1,13 +1,10 @@
-"""Examples as scikit-learn takes them: one matrix in memory, perhaps of only the most telling features."""
+"""Examples as most learners take them: one matrix in memory, perhaps of only the most telling features."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from tmcli.arrays import Array, Doubles, Floats, Longs
 from tmcli.errors import InputError
@@ -21,17 +18,11 @@ from tmcli.truth import Task
 T = TypeVar("T")
 L = TypeVar("L", bound=Linear)
 
-# Ours, SciPy's, and the solver's own copy.
-_BYTES_PER_ENTRY = 40
+# The counts, the vectors, and a copy by columns.
+_BYTES_PER_ENTRY = 32
 TARGET_RANGES = 3
 # In documents; keeps a term that a small class has once from looking telling.
 _RARITY_PENALTY = 3
-
-# Stopping early is how these learners keep to their time, and a corpus may well have many small classes.
-warnings.filterwarnings("ignore", category=ConvergenceWarning)
-warnings.filterwarnings("ignore", "The number of unique classes is greater than")
-# Both last as long as the versions of scikit-learn that pyproject.toml allows.
-warnings.filterwarnings("ignore", "('C'|The solver 'liblinear') was deprecated", FutureWarning)
 
 
 @dataclass(frozen=True)
@@ -56,19 +47,17 @@ class Table:
         )
         return cls(piles.whole(), columns, examples.vectors.width)
 
-    @cached_property
-    def matrix(self) -> Any:
-        return self.vectors.to_scipy()
+    def linear(self, pieces: Iterable[tuple[Array, Any]], outputs: int, kind: type[L]) -> L:
+        """From weights for these columns and biases, as `Linear.of` takes them."""
 
-    def linear(self, by_output: Iterable[tuple[Array, float]], outputs: int, kind: type[L]) -> L:
-        """From each output's weights for these columns, and its bias."""
-
-        def widened(weights: Array) -> Floats:
-            every = np.zeros(self.width, np.float32)
+        def widened(weights: Array) -> Array:
+            if len(self.columns) == self.width:
+                return weights
+            every = np.zeros((self.width, *weights.shape[1:]), np.float32)
             every[self.columns] = weights
             return every
 
-        return kind.of(((widened(weights), bias) for weights, bias in by_output), self.width, outputs)
+        return kind.of(((widened(weights), biases) for weights, biases in pieces), self.width, outputs)
 
 
 def telling_columns(examples: Examples, count: int) -> Callable[[int], Longs]:
@@ -86,7 +75,11 @@ def telling_columns(examples: Examples, count: int) -> Callable[[int], Longs]:
 def _best(examples: Examples, merits: Doubles, count: int) -> Longs:
     """Presence says nothing of dense features, so those are kept besides."""
     is_kept = examples.is_dense
-    is_kept[np.argsort(-np.where(is_kept, -np.inf, merits), kind="stable")[:count]] = True
+    merits, count = np.where(is_kept, -np.inf, merits), min(count, len(merits))
+    least = np.sort(merits)[-count]
+    is_better = merits > least
+    is_kept |= is_better
+    is_kept[np.flatnonzero(merits == least)[: count - np.count_nonzero(is_better)]] = True
     return np.flatnonzero(is_kept)
 
 
@@ -102,6 +95,12 @@ def for_each_output(examples: Examples, fit: Callable[[Array, Floats], T], alway
         return always if members.all() else fit(members, examples.row_weights(class_weight, output))
 
     return examples.workers.map(one, examples.outputs, "Training")
+
+
+def signs_and_weights(examples: Examples, outputs: Iterable[int], class_weight: str) -> tuple[Floats, Floats]:
+    """Each with a row for every document, and a column for each of these classes against the rest."""
+    signs, weights = zip(*((examples.signs(n), examples.row_weights(class_weight, n)) for n in outputs), strict=True)
+    return np.column_stack(signs), np.column_stack(weights)
 
 
 def standardised(targets: Doubles) -> tuple[Doubles, float, float]:
@@ -124,14 +123,10 @@ def memberships(examples: Examples) -> Csr:
     return Csr.of(truth.offsets, truth.ids, np.ones(len(truth.ids)), len(truth.classes))
 
 
-def exclusive_weights(examples: Examples, class_weight: str) -> Floats | None:
+def exclusive_weights(examples: Examples, class_weight: str) -> Floats:
     """Row weights for a learner that fits all classes at once."""
     if class_weight == "none":
-        return None
+        return np.ones(len(examples.truth), np.float32)
     if not examples.truth.task.is_single_label:
         raise InputError(f"this learner has no class weights for a {examples.truth.task} task; drop --set class_weight")
     return examples.row_weights(class_weight)
-
-
-def random_state(examples: Examples) -> int:
-    return examples.seed % 2**32

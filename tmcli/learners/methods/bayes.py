@@ -1,26 +1,24 @@
 """Naive Bayes, which is linear in the counts or in their presence."""
 
-from typing import Any
+import math
 
 import numpy as np
-from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 
 from tmcli.arrays import Array, Doubles, Floats
+from tmcli.clustering.matrices import dense
 from tmcli.errors import InputError
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.linear import MOST_DENSE_WEIGHTS, Linear
-from tmcli.learners.shapes.presence import Presence
+from tmcli.learners.shapes.presence import Presence, presence
 from tmcli.learners.shapes.shape import CERTAIN
 from tmcli.learners.tables import Table, for_each_output
 from tmcli.parameters import Settings
 from tmcli.truth import Task
 
-_VARIANTS = {"multinomial": MultinomialNB, "complement": ComplementNB, "bernoulli": BernoulliNB}
-
 
 def naive_bayes(examples: Examples, settings: Settings) -> Linear:
     task, variant, outputs = examples.truth.task, settings["variant"], len(examples.outputs)
-    # With exclusive classes, the trainer holds several tables of a number for each class and feature.
+    # Every class has a weight for every feature, and none is negligible.
     most = MOST_DENSE_WEIGHTS // outputs if task is Task.MULTI_CLASS else examples.vectors.width
     table = Table.of(examples, min(settings["features"] or most, most))
     if table.vectors.data.min(initial=0) < 0:
@@ -28,29 +26,46 @@ def naive_bayes(examples: Examples, settings: Settings) -> Linear:
             "naive Bayes needs values of 0 or more, and these features have negative ones, as lsa, embeddings, measures"
             " and numeric columns can; featurize without them, or use --learner logistic"
         )
-    matrix = table.matrix.astype(np.float64)
+    vectors, alpha = presence(table.vectors) if variant == "bernoulli" else table.vectors, settings["alpha"]
 
-    def fit(classes: Array, row_weights: Floats) -> tuple[Doubles, Doubles]:
-        return _as_linear(_VARIANTS[variant](alpha=settings["alpha"]).fit(matrix, classes, row_weights))
-
-    def fit_two(members: Array, row_weights: Floats) -> tuple[Doubles, float]:
-        weights, biases = fit(members, row_weights)
-        return weights[1] - weights[0], biases[1] - biases[0]
+    def model(sums: Floats, size: float, others: Floats) -> tuple[Doubles, float]:
+        """A class's weights and bias, from its documents' summed vectors and number, and the others' vectors."""
+        if variant == "complement":
+            return -_log_shares(np.maximum(others, 0), alpha), 0.0
+        if variant == "multinomial":
+            return _log_shares(sums, alpha), math.log(size)
+        counts = sums.astype(np.float64)
+        absent = np.log(np.maximum(size - counts, 0) + alpha)
+        return np.log(counts + alpha) - absent, math.log(size) + float((absent - math.log(size + 2 * alpha)).sum())
 
     kind = Presence if variant == "bernoulli" else Linear
     if task is not Task.MULTI_CLASS:
+        plain_total = vectors.column_sums()
+
+        def against_the_rest(members: Array, row_weights: Floats) -> tuple[Doubles, float]:
+            # The members weigh alike, and so do the others.
+            sums = vectors.take(np.flatnonzero(members)).column_sums()
+            inside = sums * row_weights[members.argmax()]
+            outside = np.maximum(plain_total - sums, 0) * row_weights[members.argmin()]
+            weights, bias = model(inside, row_weights[members].sum(dtype=float), outside)
+            rival_weights, rival_bias = model(outside, row_weights[~members].sum(dtype=float), inside)
+            return weights - rival_weights, bias - rival_bias
+
         always = np.zeros(len(table.columns)), CERTAIN
-        return table.linear(for_each_output(examples, fit_two, always, settings["class_weight"]), outputs, kind)
-    weights, biases = fit(examples.truth.ids, examples.row_weights(settings["class_weight"]))
+        fitted = for_each_output(examples, against_the_rest, always, settings["class_weight"])
+        return table.linear(fitted, outputs, kind)
+    row_weights = examples.row_weights(settings["class_weight"])
+    weighed = vectors.with_data(vectors.data * np.repeat(row_weights, np.diff(vectors.indptr)))
+    by_class = dense(weighed.sum_rows(*examples.truth.members()))
+    total, sizes = by_class.sum(axis=0), np.bincount(examples.truth.ids, row_weights)
+    biases = np.empty(outputs)
+    for label, sums in enumerate(by_class):
+        sums[:], biases[label] = model(sums, sizes[label], total - sums)
     # What all classes share changes no probability, and would hide which features matter.
-    return table.linear(zip(weights - weights.mean(axis=0), biases - biases.mean(), strict=True), outputs, kind)
+    by_class -= by_class.mean(axis=0)
+    return table.linear([(by_class.T, biases - biases.mean())], outputs, kind)
 
 
-def _as_linear(model: Any) -> tuple[Doubles, Doubles]:
-    present, priors = model.feature_log_prob_, model.class_log_prior_
-    if isinstance(model, BernoulliNB):
-        absent = np.log(-np.expm1(np.minimum(present, -1e-12)))
-        return present - absent, priors + absent.sum(axis=1)
-    if isinstance(model, ComplementNB):
-        return present, np.zeros(len(priors))
-    return present, priors
+def _log_shares(sums: Floats, alpha: float) -> Doubles:
+    smoothed = sums.astype(np.float64) + alpha
+    return np.log(smoothed / smoothed.sum())  # type: ignore[no-any-return]

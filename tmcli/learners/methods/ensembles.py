@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from tmcli import lazy
 from tmcli.arrays import Floats, Longs
 from tmcli.clustering.matrices import dense
 from tmcli.errors import InputError, unknown
 from tmcli.features import statistics
+from tmcli.learners.calibration import _logistic
 from tmcli.learners.examples import Examples
 from tmcli.learners.fitting import Plan
 from tmcli.learners.registry import LEARNERS
@@ -20,7 +20,7 @@ from tmcli.learners.shapes.linear import Linear
 from tmcli.learners.shapes.presence import Presence
 from tmcli.learners.shapes.shape import Shape
 from tmcli.learners.shapes.trees import Trees
-from tmcli.learners.tables import TARGET_RANGES, Table, answers, output_count, random_state
+from tmcli.learners.tables import TARGET_RANGES, Table, answers, output_count
 from tmcli.parallel import SERIAL
 from tmcli.parameters import Settings
 from tmcli.piles import Piles
@@ -39,7 +39,7 @@ def bagging(examples: Examples, settings: Settings) -> Shape:
     count, size = settings["bags"], max(round(settings["share"] * len(vectors)), 1)
 
     def bag(number: int) -> Shape:
-        drawn = np.random.default_rng([random_state(examples), number]).integers(len(vectors), size=size)
+        drawn = np.random.default_rng([examples.seed, number]).integers(len(vectors), size=size)
         part = replace(_subset(examples, vectors, drawn), seed=examples.seed + number, workers=SERIAL)
         return _fit(name, part, settings)
 
@@ -74,19 +74,22 @@ def stacking(examples: Examples, settings: Settings) -> Shape:
         truths.append(dense(wanted.take(held)).ravel())
     scores_of_pairs, truth = np.concatenate(inputs), np.concatenate(truths)
     if examples.truth.task is Task.REGRESSION:
-        model = LinearRegression(positive=True).fit(scores_of_pairs, truth)
-        weights, bias = model.coef_, model.intercept_
+        from scipy.optimize import nnls
+
+        means = scores_of_pairs.mean(axis=0)
+        weights = nnls(scores_of_pairs - means, truth - truth.mean())[0]
+        bias = truth.mean() - means @ weights
     elif truth.min() == truth.max():
         return voting(examples, {**settings, "vote": "soft"})
     else:
         spreads = np.maximum(scores_of_pairs.std(axis=0), 1e-9)
-        model = LogisticRegression().fit(scores_of_pairs / spreads, truth)
-        weights, bias = model.coef_[0] / spreads, model.intercept_[0]
+        fitted = _logistic(np.column_stack([scores_of_pairs / spreads, np.ones(len(truth))]), truth.astype(np.float64))
+        weights, bias = fitted[:-1] / spreads, fitted[-1]
     return _joined(examples, [_fit(name, examples, settings) for name in names], weights.astype(np.float32), bias)
 
 
 def _folds(examples: Examples, count: int) -> Iterator[tuple[Longs, Longs]]:
-    order = np.random.default_rng(random_state(examples)).permutation(len(examples.truth))
+    order = np.random.default_rng(examples.seed).permutation(len(examples.truth))
     left = min(_ENOUGH_HELD, max(_MOST_PAIRS // output_count(examples), 1))
     for held in np.array_split(order, min(count, len(order))):
         if left > 0:

@@ -2,31 +2,30 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
-from typing import Any
+from operator import methodcaller
 
 import numpy as np
-from sklearn.linear_model import SGDClassifier, SGDRegressor
 
 from tmcli import feedback
 from tmcli.arrays import Array, Floats
-from tmcli.clustering.matrices import squared_lengths, transposed_product
+from tmcli.clustering.matrices import product, squared_lengths, transposed_product
 from tmcli.errors import InputError
 from tmcli.learners import memory
 from tmcli.learners.decision import sigmoid
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.linear import Linear
-from tmcli.learners.tables import exclusive_weights, output_count, random_state, standardised
+from tmcli.learners.solvers.sweeps import HINGE, LOG, SQUARED, Sweeper, lane_groups
+from tmcli.learners.tables import exclusive_weights, output_count, signs_and_weights, standardised
 from tmcli.parameters import Settings
 from tmcli.truth import Task
 
-# The weights, with a row for each feature, and the biases.
-Step = tuple[Floats, Floats]
+# After an epoch: the mean loss, and the weights and biases of each group of outputs, with a row for each feature.
+Epoch = tuple[float, list[tuple[Floats, Floats]]]
 
 _EPOCHS = {"stochastic": 10, "batch": 100}
 _FEWEST_STOCHASTIC_STEPS = 20_000
-_TRAINER_LOSSES = {"hinge": "hinge", "log": "log_loss", "squared": "squared_error"}
+_RULES = {"hinge": HINGE, "log": LOG, "squared": SQUARED}
 # For each loss: the stochastic step at a learning rate of 1, and the most that its slope changes.
 _STRIDES = {"hinge": 0.3, "log": 2.0, "squared": 0.1}
 _CURVATURES = {"hinge": 0.5, "log": 0.25, "squared": 1.0}
@@ -48,15 +47,12 @@ class _Objective:
     wanted: Floats
     costs: Floats
 
-    def value(self, weights: Floats, biases: Floats) -> float:
-        """The mean loss over documents and outputs."""
-        scores = self.examples.vectors.dot(weights) + biases
+    def losses(self, scores: Floats, rows: Array) -> Floats:
+        wanted = self.wanted[rows]
         if self.loss == "squared":
-            losses = np.square(scores - self.wanted) / 2
-        else:
-            margins = scores * self.wanted
-            losses = np.logaddexp(0, -margins) if self.loss == "log" else np.maximum(1 - margins, 0)
-        return float((losses * self.costs).mean(dtype=np.float64))
+            return np.square(scores - wanted) / 2 * self.costs[rows]
+        losses = np.logaddexp(0, -scores * wanted) if self.loss == "log" else np.maximum(1 - scores * wanted, 0)
+        return losses * self.costs[rows]
 
     def slopes(self, scores: Floats, rows: Array) -> Floats:
         wanted = self.wanted[rows]
@@ -78,8 +74,7 @@ def sgd(examples: Examples, settings: Settings) -> Linear:
         targets, mean, spread = standardised(truth.targets)
         wanted, costs = targets[:, None].astype(np.float32), np.ones((len(truth), 1), np.float32)
     else:
-        wanted = np.column_stack([examples.signs(output) for output in examples.outputs])
-        costs = np.column_stack([examples.row_weights(settings["class_weight"], o) for o in examples.outputs])
+        wanted, costs = signs_and_weights(examples, examples.outputs, settings["class_weight"])
     alpha = settings["alpha"] if settings["alpha"] is not None else (1 if loss == "squared" else 0.02) / len(truth)
     objective = _Objective(examples, loss, alpha, wanted, costs)
     fewest = min(_FEWEST_STOCHASTIC_STEPS // len(truth), 50)
@@ -87,51 +82,31 @@ def sgd(examples: Examples, settings: Settings) -> Linear:
     steps = (_stochastic if mode == "stochastic" else _batch)(objective, settings["learning_rate"])
     with feedback.progress("Descending", epochs) as advance, np.errstate(all="ignore"):
         for epoch in range(1, epochs + 1):
-            weights, biases = next(steps)
-            losses.append(objective.value(weights, biases))
-            if not losses[-1] < _DIVERGED:
+            mean_loss, groups = next(steps)
+            losses.append(mean_loss)
+            # A loss is taken before its step, so the last step shows only in the weights.
+            if not mean_loss < _DIVERGED or (epoch == epochs and not all(np.isfinite(w).all() for w, _ in groups)):
                 raise InputError(f"the loss grew without bound in epoch {epoch}; lower --set learning_rate")
             advance(epoch)
-    linear = Linear.of(zip(weights.T * spread, biases * spread + mean, strict=True), width, outputs)
+    linear = Linear.of(((weights * spread, biases * spread + mean) for weights, biases in groups), width, outputs)
     return Descended(linear.weights, linear.biases, tuple(losses))
 
 
-def _stochastic(objective: _Objective, rate: float) -> Iterator[Step]:
+def _stochastic(objective: _Objective, rate: float) -> Iterator[Epoch]:
     examples = objective.examples
     length = sum(float(squared_lengths(matrix).sum()) for matrix, _ in examples.vectors) / len(examples.truth) or 1.0
-    is_regression = examples.truth.task is Task.REGRESSION
-    models = [
-        (SGDRegressor if is_regression else SGDClassifier)(
-            loss=_TRAINER_LOSSES[objective.loss],
-            alpha=objective.alpha,
-            learning_rate="constant",
-            random_state=np.random.RandomState(random_state(examples)),
-        )
-        for _ in range(objective.wanted.shape[1])
-    ]
-    known = {} if is_regression else {"classes": [-1, 1]}
-
-    def sweep(matrix: Any, rows: Array, stride: float, output: int) -> None:
-        model = models[output].set_params(eta0=stride)
-        try:
-            model.partial_fit(
-                matrix, objective.wanted[rows, output], sample_weight=objective.costs[rows, output], **known
-            )
-        except ValueError as error:
-            if "overflow" not in str(error):
-                raise
-            raise InputError("the loss grew without bound; lower --set learning_rate") from None
-
-    held = [(matrix.to_scipy(), rows) for matrix, rows in examples.vectors] if len(examples.vectors) == 1 else None
+    rule, width, wanted, costs = _RULES[objective.loss], examples.vectors.width, objective.wanted, objective.costs
+    groups = lane_groups(range(wanted.shape[1]))
+    sweepers = [Sweeper(rule, width, wanted[:, group], costs[:, group], examples.seed) for group in groups]
     for epoch in count(1):
-        stride = rate * _STRIDES[objective.loss] / length / epoch**0.5
-        for matrix, rows in held or ((matrix.to_scipy(), rows) for matrix, rows in examples.vectors):
-            examples.workers.each(partial(sweep, matrix, rows, stride), range(len(models)))
-        weights = np.stack([model.coef_.ravel() for model in models], axis=1, dtype=np.float32)
-        yield weights, np.array([model.intercept_[0] for model in models], np.float32)
+        stride, loss = rate * _STRIDES[objective.loss] / length / epoch**0.5, 0.0
+        for matrix, rows in examples.vectors:
+            descend = methodcaller("descend", matrix, rows, stride, objective.alpha)
+            loss += sum(examples.workers.map(descend, sweepers))
+        yield loss / wanted.size, [sweeper.solution for sweeper in sweepers]
 
 
-def _batch(objective: _Objective, rate: float) -> Iterator[Step]:
+def _batch(objective: _Objective, rate: float) -> Iterator[Epoch]:
     """With Nesterov's momentum. A rate of 1 is the longest step that is sure to be stable on a smooth loss."""
     vectors, outputs = objective.examples.vectors, objective.wanted.shape[1]
     # The biases are far more curved than the weights, so each gets its own step, and half of what it could bear alone.
@@ -141,14 +116,17 @@ def _batch(objective: _Objective, rate: float) -> Iterator[Step]:
     ahead, biases_ahead = weights, biases
     for epoch in count(1):
         moved, biases_moved = ahead * np.float32(1 - stride * objective.alpha), biases_ahead.copy()
+        loss = 0.0
         for matrix, rows in vectors:
-            slopes = objective.slopes(matrix.dot(ahead) + biases_ahead, rows) / vectors.height
+            scores = product(matrix, ahead) + biases_ahead
+            loss += float(objective.losses(scores, rows).sum(dtype=np.float64))
+            slopes = objective.slopes(scores, rows) / vectors.height
             moved -= transposed_product(matrix, slopes * stride)
             biases_moved -= slopes.sum(axis=0) * (rate / curvature)
         momentum = (epoch - 1) / (epoch + 2)
         ahead, biases_ahead = moved + momentum * (moved - weights), biases_moved + momentum * (biases_moved - biases)
         weights, biases = moved, biases_moved
-        yield weights, biases
+        yield loss / objective.wanted.size, [(weights, biases)]
 
 
 def _top_eigenvalue(objective: _Objective) -> float:

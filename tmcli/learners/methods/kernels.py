@@ -1,11 +1,8 @@
 """Support vector machines with a kernel, for classes and for numbers."""
 
-import threading
 from dataclasses import replace
 
 import numpy as np
-from sklearn import config_context
-from sklearn.svm import SVC, SVR, LinearSVR
 
 from tmcli.arrays import Array, Doubles, Floats
 from tmcli.clustering.matrices import squared_lengths
@@ -14,24 +11,23 @@ from tmcli.learners import memory
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.exemplars import Kernel, KernelMachine
 from tmcli.learners.shapes.linear import Linear
+from tmcli.learners.shapes.products import blocks
 from tmcli.learners.shapes.shape import CERTAIN, Shape
-from tmcli.learners.tables import Table, for_each_output, random_state, standardised
-from tmcli.parallel import Workers
+from tmcli.learners.solvers import gram as gram_solver
+from tmcli.learners.solvers.sweeps import TUBE_DUAL, Sweeper
+from tmcli.learners.tables import Table, for_each_output, standardised
 from tmcli.parameters import Settings
 from tmcli.sparse import Csr
 
-# LIBLINEAR's dual solvers draw from one generator, whatever the thread.
-_liblinear = threading.Lock()
-_MOST_STEPS_A_DOCUMENT = 1000
+_LINEAR_TOLERANCE = 0.01
 
 
 def kernel_svm(examples: Examples, settings: Settings) -> Shape:
-    require_gram(len(examples.truth), "use --learner svm")
-    kernel = _kernel(Table.of(examples).vectors, settings)
-    gram = gram_matrix(kernel, examples.workers)
+    kernel, gram = _compared(examples, settings, "use --learner svm")
 
     def fit(members: Array, row_weights: Floats) -> tuple[Doubles, float]:
-        return solved(SVC(C=settings["c"]), gram, members, row_weights)
+        costs = settings["c"] * row_weights
+        return gram_solver.solve(gram, 2.0 * members - 1, -costs * ~members, costs * members, 0, examples.seed)
 
     fitted = for_each_output(examples, fit, (np.zeros(len(gram)), CERTAIN), settings["class_weight"])
     return _machine(kernel, list(fitted))
@@ -39,26 +35,24 @@ def kernel_svm(examples: Examples, settings: Settings) -> Shape:
 
 def svr(examples: Examples, settings: Settings) -> Shape:
     targets, mean, spread = standardised(examples.truth.targets)
+    costs, epsilon = np.full(len(targets), settings["c"]), settings["epsilon"]
     if settings["kernel"] == "linear":
-        table = Table.of(examples)
-        model = LinearSVR(C=settings["c"], epsilon=settings["epsilon"], tol=1e-3, random_state=random_state(examples))
-        with _liblinear:
-            model.fit(table.matrix, targets)
-        return table.linear([(model.coef_ * spread, model.intercept_[0] * spread + mean)], 1, Linear)
-    require_gram(len(targets), "use --set kernel=linear")
-    kernel = _kernel(Table.of(examples).vectors, settings)
-    gram = gram_matrix(kernel, examples.workers)
-    weights, bias = solved(SVR(C=settings["c"], epsilon=settings["epsilon"]), gram, targets)
+        vectors = Table.of(examples).vectors
+        sweeper = Sweeper(TUBE_DUAL, vectors.width, targets[:, None], costs[:, None], examples.seed)
+        columns, biases = sweeper.solve(vectors, _LINEAR_TOLERANCE, epsilon)
+        return Linear.of([(columns * spread, biases * spread + mean)], vectors.width, 1)
+    kernel, gram = _compared(examples, settings, "use --set kernel=linear")
+    weights, bias = gram_solver.solve(gram, targets, -costs, costs, epsilon, examples.seed)
     return _machine(kernel, [(weights * spread, bias * spread + mean)])
 
 
-def require_gram(documents: int, alternative: str) -> None:
-    memory.require(8 * documents**2, f"comparing each of {documents:,} documents with every other", alternative)
-
-
-def gram_matrix(kernel: Kernel, workers: Workers) -> Doubles:
-    """The similarity of each two of its points. Computed once, it serves every class."""
-    gram = np.empty((len(kernel.points),) * 2)
+def _compared(examples: Examples, settings: Settings, alternative: str) -> tuple[Kernel, Floats]:
+    """The kernel, and the similarity of each two documents. Computed once, that serves every class."""
+    documents = len(examples.truth)
+    memory.require(4 * documents**2, f"comparing each of {documents:,} documents with every other", alternative)
+    points, gram = Table.of(examples).vectors, np.empty((documents, documents), np.float32)
+    gamma = settings["gamma"] / (float(squared_lengths(points).mean()) or 1.0)
+    kernel = Kernel(points, settings["kernel"], gamma, settings["degree"])
 
     def fill(block: tuple[slice, Csr]) -> None:
         with np.errstate(over="ignore"):
@@ -66,23 +60,8 @@ def gram_matrix(kernel: Kernel, workers: Workers) -> Doubles:
         if not np.isfinite(similarities).all():
             raise InputError("the kernel's values overflow; lower --set gamma or --set degree")
 
-    workers.each(fill, list(kernel.blocks(kernel.points)), "Comparing documents")
-    return gram
-
-
-def solved(model: SVC, gram: Doubles, wanted: Array, row_weights: Floats | None = None) -> tuple[Doubles, float]:
-    """The weight of each document, and the bias."""
-    model.set_params(kernel="precomputed", max_iter=_MOST_STEPS_A_DOCUMENT * len(gram))
-    with config_context(assume_finite=True):
-        model.fit(gram, wanted, row_weights)
-    weights = np.zeros(len(gram))
-    weights[model.support_] = model.dual_coef_[0]
-    return weights, float(model.intercept_[0])
-
-
-def _kernel(points: Csr, settings: Settings) -> Kernel:
-    gamma = settings["gamma"] / (float(squared_lengths(points).mean()) or 1.0)
-    return Kernel(points, settings["kernel"], gamma, settings["degree"])
+    examples.workers.each(fill, list(blocks(points, documents)), "Comparing documents")
+    return kernel, gram
 
 
 def _machine(kernel: Kernel, by_output: list[tuple[Doubles, float]]) -> KernelMachine:

@@ -1,25 +1,22 @@
 """Logistic regression, of each class against the rest."""
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
-
-from tmcli.arrays import Array, Doubles, Floats
+from tmcli.arrays import Array, Floats
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.linear import Linear
-from tmcli.learners.shapes.shape import CERTAIN
-from tmcli.learners.tables import Table, for_each_output
+from tmcli.learners.solvers.sweeps import LOGISTIC_DUAL, Sweeper, lane_groups
+from tmcli.learners.tables import Table, signs_and_weights
 from tmcli.parameters import Settings
+
+_TOLERANCE = 0.005
 
 
 def logistic(examples: Examples, settings: Settings) -> Linear:
     table = Table.of(examples, settings["features"])
-    matrix = table.matrix
 
-    def fit(members: Array, row_weights: Floats) -> tuple[Doubles, float]:
-        # This solver draws no random numbers. The dual one does, from a generator that all threads share.
-        model = LogisticRegression(C=settings["c"], solver="liblinear", tol=1e-3, random_state=0)
-        model.fit(matrix, members, row_weights)
-        return model.coef_[0], model.intercept_[0]
+    def fit(outputs: Array) -> tuple[Floats, Floats]:
+        signs, weights = signs_and_weights(examples, outputs, settings["class_weight"])
+        sweeper = Sweeper(LOGISTIC_DUAL, len(table.columns), signs, settings["c"] * weights, examples.seed)
+        return sweeper.solve(table.vectors, _TOLERANCE)
 
-    fitted = for_each_output(examples, fit, (np.zeros(len(table.columns)), CERTAIN), settings["class_weight"])
+    fitted = examples.workers.map(fit, lane_groups(examples.outputs), "Training")
     return table.linear(fitted, len(examples.outputs), Linear)

@@ -1,19 +1,22 @@
 """A neural network with hidden layers of rectifiers."""
 
 import math
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
-from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from tmcli import feedback
-from tmcli.arrays import Array
+from tmcli.arrays import Floats
+from tmcli.clustering.matrices import dense, softmax
 from tmcli.errors import InputError
 from tmcli.learners import memory
+from tmcli.learners.decision import sigmoid
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.network import Network
-from tmcli.learners.tables import Table, exclusive_weights, output_count, random_state, standardised
+from tmcli.learners.solvers.adam import Adam
+from tmcli.learners.tables import Table, answers, exclusive_weights, output_count, standardised
 from tmcli.parameters import Settings
+from tmcli.sparse import Csr
 from tmcli.truth import Task
 
 # By default, enough epochs for about this many steps; several labels a document take longer to learn.
@@ -21,54 +24,87 @@ _STEPS = {Task.REGRESSION: 60, Task.MULTI_LABEL: 700}
 _USUAL_STEPS, _FEWEST_EPOCHS = 300, 2
 # A small corpus is learned by heart well before that: an epoch for every so many steps is enough.
 _STEPS_AN_EPOCH = 6
-# Each step costs as much as there are weights, however few the documents.
 _FEATURES_A_DOCUMENT, _FEATURES = 15, (1000, 30_000)
-# The weights, their gradient, Adam's two averages, and what is computed from them.
-_BYTES_PER_WEIGHT = 32
+# The weights, their gradient and Adam's two averages.
+_BYTES_PER_WEIGHT = 16
 
 
 def mlp(examples: Examples, settings: Settings) -> Network:
-    truth, hidden, outputs = examples.truth, settings["hidden"], output_count(examples)
-    table = Table.of(examples, settings["features"] or int(np.clip(_FEATURES_A_DOCUMENT * len(truth), *_FEATURES)))
-    weights = hidden * (len(table.columns) + hidden * (settings["layers"] - 1) + outputs)
+    truth, documents = examples.truth, len(examples.truth)
+    table = Table.of(examples, settings["features"] or int(np.clip(_FEATURES_A_DOCUMENT * documents, *_FEATURES)))
+    sizes = [len(table.columns), *[settings["hidden"]] * settings["layers"], output_count(examples)]
+    weights = sum(map(math.prod, pairwise(sizes)))
     memory.require(
-        _BYTES_PER_WEIGHT * weights + 4 * len(truth) * outputs,
-        f"a network of {weights:,} weights",
-        "lower --set features or --set hidden",
+        _BYTES_PER_WEIGHT * weights, f"a network of {weights:,} weights", "lower --set features or --set hidden"
     )
-    batch = min(settings["batch"], len(truth))
+    starts = range(0, documents, settings["batch"])
     steps = _STEPS.get(truth.task, _USUAL_STEPS)
-    steps_an_epoch = max(math.ceil(len(truth) / batch), _STEPS_AN_EPOCH)
-    epochs = settings["epochs"] or max(round(steps / steps_an_epoch), _FEWEST_EPOCHS)
-    mean, spread, known = 0.0, 1.0, {}
-    wanted: Array
+    epochs = settings["epochs"] or max(round(steps / max(len(starts), _STEPS_AN_EPOCH)), _FEWEST_EPOCHS)
+    wanted, mean, spread = answers(examples), 0.0, 1.0
     if truth.task is Task.REGRESSION:
         targets, mean, spread = standardised(truth.targets)
-        wanted = targets.astype(np.float32)
-    else:
-        wanted = truth.ids if truth.task.is_single_label else truth.indicator()
-        known = {"classes": np.arange(len(truth.classes))}
-    model: Any = (MLPRegressor if truth.task is Task.REGRESSION else MLPClassifier)(
-        hidden_layer_sizes=[hidden] * settings["layers"],
-        alpha=settings["alpha"],
-        batch_size=batch,
-        learning_rate_init=settings["learning_rate"],
-        random_state=np.random.RandomState(random_state(examples)),
-    )
-    row_weights = exclusive_weights(examples, settings["class_weight"])
+        wanted = Csr.from_dense(targets[:, None])
+    row_weights, generator = exclusive_weights(examples, settings["class_weight"]), np.random.default_rng(examples.seed)
+    layers, losses = _Layers(sizes, truth.task, settings, epochs * len(starts), generator), []
     with feedback.progress("Training", epochs) as advance, np.errstate(all="ignore"):
-        for epoch in range(epochs):
-            try:
-                model.partial_fit(table.matrix, wanted, sample_weight=row_weights, **known)
-            except ValueError as error:
-                if "non-finite" not in str(error):
-                    raise
-                raise InputError(f"the network diverged in epoch {epoch + 1}; lower --set learning_rate") from None
-            # The trainer catches an interrupt, and returns as if the epoch were done.
-            if len(model.loss_curve_) <= epoch:
-                raise KeyboardInterrupt
-            advance(epoch + 1)
-    *layers, last = (np.ascontiguousarray(layer, np.float32) for layer in model.coefs_)
-    *biases, last_bias = (np.asarray(layer, np.float32) for layer in model.intercepts_)
-    losses = tuple(map(float, model.loss_curve_))
-    return Network(table.columns, table.width, [*layers, last * spread], [*biases, last_bias * spread + mean], losses)
+        for epoch in range(1, epochs + 1):
+            batches = np.split(generator.permutation(documents), starts[1:])
+            loss = sum(layers.learn(table.vectors.take(b), dense(wanted.take(b)), row_weights[b]) for b in batches)
+            if not math.isfinite(loss):
+                raise InputError(f"the network diverged in epoch {epoch}; lower --set learning_rate")
+            losses.append(loss / documents)
+            advance(epoch)
+    (*hidden, last), (*biases, last_bias) = layers.finished()
+    return Network(
+        table.columns, table.width, [*hidden, last * spread], [*biases, last_bias * spread + mean], tuple(losses)
+    )
+
+
+class _Layers:
+    def __init__(self, sizes: list[int], task: Task, settings: Settings, steps: int, draws: np.random.Generator):
+        def drawn(rows: int, inputs: int, outputs: int) -> Floats:
+            """Glorot and Bengio's range."""
+            return (2 * draws.random((rows, outputs), np.float32) - 1) * np.float32(math.sqrt(6 / (inputs + outputs)))
+
+        self._task, self._alpha = task, settings["alpha"]
+        self._weights = [drawn(inputs, inputs, outputs) for inputs, outputs in pairwise(sizes)]
+        self._biases = [drawn(1, inputs, outputs) for inputs, outputs in pairwise(sizes)]
+        self._adams, self._bias_adams = (
+            [Adam(table, settings["learning_rate"], steps) for table in tables]
+            for tables in (self._weights, self._biases)
+        )
+
+    def learn(self, vectors: Csr, wanted: Floats, row_weights: Floats) -> float:
+        """One step. Returns the summed loss before it."""
+        holders = vectors.transposed()
+        present = np.flatnonzero(np.diff(holders.indptr))
+        self._adams[0].settle(present)
+        sums, inputs = vectors.dot(self._weights[0]) + self._biases[0], []
+        for weights, biases in zip(self._weights[1:], self._biases[1:], strict=True):
+            inputs.append(np.maximum(sums, 0))
+            sums = inputs[-1] @ weights + biases
+        said, losses = self._judged(sums, wanted)
+        total = row_weights.sum()
+        slopes, penalty = (said - wanted) * (row_weights / total)[:, None], float(self._alpha / total)
+        for layer in range(len(inputs), -1, -1):
+            self._bias_adams[layer].step(np.arange(1), slopes.sum(axis=0), 0)
+            if layer:
+                given = inputs[layer - 1]
+                gradients, slopes = given.T @ slopes, (slopes @ self._weights[layer].T) * (given > 0)
+                self._adams[layer].step(np.arange(len(gradients)), gradients, penalty)
+        self._adams[0].step(present, holders.take(present).dot(slopes), penalty)
+        return float(losses @ row_weights)
+
+    def finished(self) -> tuple[list[Floats], list[Floats]]:
+        self._adams[0].settle(np.arange(len(self._weights[0])))
+        return self._weights, [biases[0] for biases in self._biases]
+
+    def _judged(self, sums: Floats, wanted: Floats) -> tuple[Floats, Floats]:
+        """What the last layer's sums stand for, and each document's loss."""
+        if self._task is Task.REGRESSION:
+            return sums, np.square(sums - wanted)[:, 0] / 2
+        if self._task is Task.MULTI_CLASS:
+            shares, log_totals = softmax(sums)
+            return shares, log_totals - (sums * wanted).sum(axis=1)
+        # Shares too small for a normal float would slow down all that is computed from them.
+        return sigmoid(np.maximum(sums, -30)), (np.logaddexp(0, sums) - sums * wanted).sum(axis=1)

@@ -1,148 +1,175 @@
 """A decision tree, a random forest, and gradient boosting."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import numpy as np
-from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor
 
-from tmcli.arrays import Array, Floats, Longs, offsets_of
+from tmcli.arrays import Bools, Doubles, Ints, Longs, offsets_of
 from tmcli.learners import memory
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.links import link_for
 from tmcli.learners.shapes.shape import CERTAIN
 from tmcli.learners.shapes.trees import LEAF, Trees
-from tmcli.learners.tables import Table, exclusive_weights, output_count, random_state, telling_columns
+from tmcli.learners.solvers.growth import Grower, Grown, Limits
+from tmcli.learners.tables import Table, exclusive_weights, memberships, telling_columns
+from tmcli.parallel import SERIAL, Workers
 from tmcli.parameters import Settings
-from tmcli.sparse import Csr
+from tmcli.sparse import Csr, top_to_bottom
 from tmcli.truth import Task
 
 # The default numbers of features: for all classes at once, and for one class against the rest.
 _SHARED_FEATURES, _FEATURES_A_CLASS = 10_000, 400
 _BYTES_PER_NODE = 100
 
+# Trees with one output, each with a value for every node; and a bias.
+Sum = tuple[list[tuple[Grown, Doubles]], float]
+
 
 def tree(examples: Examples, settings: Settings) -> Trees:
     # A mean of a few numbers is mostly noise.
-    settings = settings | {"min_leaf": settings["min_leaf"] or (20 if examples.truth.task is Task.REGRESSION else 2)}
-    return _grown(examples, settings, 1, DecisionTreeClassifier, DecisionTreeRegressor, max_features=None)
+    min_leaf = settings["min_leaf"] or (20 if examples.truth.task is Task.REGRESSION else 2)
+    return _averaged(examples, settings | {"min_leaf": min_leaf, "trees": 1, "splits": "best"}, lambda width: width)
 
 
 def forest(examples: Examples, settings: Settings) -> Trees:
-    if settings["splits"] == "random":
-        kinds = ExtraTreeClassifier, ExtraTreeRegressor
-    else:
-        kinds = DecisionTreeClassifier, DecisionTreeRegressor
-    return _grown(examples, settings, settings["trees"], *kinds, max_features="sqrt")
+    return _averaged(examples, settings, math.sqrt)
 
 
-def _grown(
-    examples: Examples, settings: Settings, count: int, classifier: Any, regressor: Any, **options: Any
-) -> Trees:
-    """Trees are reduced as they are grown, since the trainer's own hold a number for each node and class."""
-    task, documents, outputs = examples.truth.task, len(examples.truth), output_count(examples)
-    per_tree = 2 * documents / settings["min_leaf"]
+def _averaged(examples: Examples, settings: Settings, tried: Callable[[int], float]) -> Trees:
+    """`tried` gives the number of features that a split tries, out of so many."""
+    truth, count, documents = examples.truth, settings["trees"], len(examples.truth)
     memory.require(
-        per_tree * (count * _BYTES_PER_NODE + 16 * outputs * examples.workers.jobs),
+        2 * documents / settings["min_leaf"] * count * _BYTES_PER_NODE,
         f"growing trees on {documents:,} documents",
         "raise --set min_leaf, or use --learner svm or ridge",
     )
-    options |= {"max_depth": settings["depth"], "min_samples_leaf": settings["min_leaf"]}
-    seeds = np.random.default_rng(random_state(examples)).integers(2**32, size=count).tolist()
+    seeds, link = _seeds(examples, count), link_for(truth.task)
 
-    def grow(matrix: Any, wanted: Array, row_weights: Floats | None, seed: int) -> Any:
-        weights = np.ones(documents) if row_weights is None else row_weights
+    def grow(grower: Grower, channels: Ints, values: Doubles, weights: Doubles, seed: int) -> tuple[Grown, Doubles]:
+        """The tree, and the weights that it was grown with."""
         if count > 1 and settings["splits"] == "best":
             drawn = np.random.default_rng(seed).integers(documents, size=documents)
             weights = weights * np.bincount(drawn, minlength=documents)
-        kind = regressor if task is Task.REGRESSION else classifier
-        return kind(random_state=seed, **options).fit(matrix, wanted, weights).tree_
+        limits = _limits(settings, tried(grower.width), at_random=settings["splits"] == "random")
+        return grower.grow(channels, values * weights, weights, limits, seed), weights
 
-    if task is Task.MULTI_LABEL:
+    def means(grower: Grower, values: Doubles, row_weights: Doubles, workers: Workers = SERIAL) -> Sum:
+        # Beside a large mean, the differences between splits would be lost to rounding.
+        channels, centred = np.zeros(documents, np.int32), values - values.mean()
 
-        def for_label(matrix: Any, members: Array, row_weights: Floats) -> tuple[list[tuple[Any, Array]], float]:
-            grown = (grow(matrix, members, row_weights, seed) for seed in seeds)
-            return [(nodes, nodes.value[:, 0, 1:] / count) for nodes in grown], 0.0
+        def one(seed: int) -> tuple[Grown, Doubles]:
+            grown, weights = grow(grower, channels, centred, row_weights, seed)
+            return grown, _ratios(grown, values * weights, weights) / count
 
-        return _against_the_rest(examples, settings, for_label, "logit")
+        return workers.each(one, seeds, None if workers is SERIAL else "Growing trees"), 0.0
 
+    if truth.task is Task.MULTI_LABEL:
+        return _against_the_rest(examples, settings, lambda grower, members, w: means(grower, 1.0 * members, w), link)
     table = Table.of(examples, settings["features"] or _SHARED_FEATURES)
-    matrix, row_weights = table.matrix.tocsc(), exclusive_weights(examples, settings["class_weight"])
-    wanted = examples.truth.targets if task is Task.REGRESSION else examples.truth.ids
+    grower, row_weights = Grower(table.vectors.transposed()), _row_weights(examples, settings)
+    if truth.task is not Task.MULTI_CLASS:
+        values = truth.targets if truth.task is Task.REGRESSION else 1.0 * truth.ids
+        return _one_output(means(grower, values, row_weights, examples.workers), table.columns, table.width, link)
+    classes, channels = memberships(examples), np.ascontiguousarray(truth.ids, np.int32)
 
-    def one(seed: int) -> Trees:
-        nodes = grow(matrix, wanted, row_weights, seed)
-        return reduced(nodes, nodes.value[:, 0, -outputs:], table.columns, table.width, link_for(task))
+    def shares(seed: int) -> tuple[Grown, Csr]:
+        grown, weights = grow(grower, channels, np.ones(documents), row_weights, seed)
+        votes = classes.with_data(weights.astype(np.float32)).sum_rows(grown.rows, grown.offsets)
+        totals = np.repeat(grown.sums(weights) * count, np.diff(votes.indptr))
+        return grown, Csr.of(votes.indptr, votes.indices.copy(), votes.data / totals, votes.width)
 
-    return Trees.added(examples.workers.each(one, seeds, "Growing trees"), 1 / count)
+    grown, leaves = zip(*examples.workers.each(shares, seeds, "Growing trees"), strict=True)
+    return _shape([*grown], top_to_bottom(leaves), table.columns, table.width, link)
 
 
 def boosting(examples: Examples, settings: Settings) -> Trees:
-    def boost(kind: Any, matrix: Any, wanted: Array, row_weights: Floats | None) -> list[tuple[Any, Array]]:
-        model = kind(
-            n_estimators=settings["rounds"],
-            learning_rate=settings["learning_rate"],
-            max_depth=settings["depth"],
-            min_samples_leaf=settings["min_leaf"],
-            max_features=settings["feature_share"],
-            random_state=random_state(examples),
-        ).fit(matrix, wanted, row_weights)
-        return [(stage.tree_, stage.tree_.value[:, 0] * settings["learning_rate"]) for stage in model.estimators_[:, 0]]
+    rate, seeds = settings["learning_rate"], _seeds(examples, settings["rounds"])
+
+    def boost(
+        grower: Grower, weights: Doubles, start: float, derivatives: Callable[[Doubles], tuple[Doubles, Doubles]]
+    ) -> Iterator[tuple[Grown, Doubles]]:
+        """`derivatives` gives the weighted loss's descent and curvature at some scores. A leaf takes a Newton step."""
+        scores, channels = np.full(len(weights), start), np.zeros(len(weights), np.int32)
+        limits = _limits(settings, settings["feature_share"] * grower.width)
+        for seed in seeds:
+            descents, curvatures = derivatives(scores)
+            grown = grower.grow(channels, descents, weights, limits, seed)
+            steps = rate * _ratios(grown, descents, curvatures)
+            scores[grown.rows] += np.repeat(steps, np.diff(grown.offsets))
+            yield grown, steps
+
+    def for_class(grower: Grower, members: Bools, weights: Doubles) -> Sum:
+        """On the exponential loss. With the log loss, a leaf's Newton step has no bound, and rare labels overflow."""
+        halves, share = members - 0.5, float(np.average(members, weights=weights))
+
+        def derivatives(log_odds: Doubles) -> tuple[Doubles, Doubles]:
+            losses = weights * np.exp(-halves * log_odds)
+            return losses * halves, losses / 4
+
+        start = math.log(share / (1 - share))
+        return [*boost(grower, weights, start, derivatives)], start
 
     if examples.truth.task is not Task.REGRESSION:
-
-        def for_class(matrix: Any, members: Array, row_weights: Floats) -> tuple[list[tuple[Any, Array]], float]:
-            # With the log loss, a leaf's Newton step has no bound, and rare labels overflow.
-            stages = boost(partial(GradientBoostingClassifier, loss="exponential"), matrix, members, row_weights)
-            share = float(np.average(members, weights=row_weights))
-            return [(nodes, 2 * half_log_odds) for nodes, half_log_odds in stages], np.log(share / (1 - share))
-
         return _against_the_rest(examples, settings, for_class, "none")
     table, targets = Table.of(examples, settings["features"] or _SHARED_FEATURES // 4), examples.truth.targets
-    row_weights = exclusive_weights(examples, settings["class_weight"])
-    stages = boost(GradientBoostingRegressor, table.matrix.tocsc(), targets, row_weights)
-    summed = Trees.added([reduced(*stage, table.columns, table.width, "none") for stage in stages])
-    return replace(summed, biases=np.array([targets.mean()], np.float32))
+    weights, mean = _row_weights(examples, settings), float(targets.mean())
+    stages = boost(Grower(table.vectors.transposed()), weights, mean, lambda scores: (targets - scores, weights))
+    return _one_output(([*stages], mean), table.columns, table.width, "none")
 
 
 def _against_the_rest(
-    examples: Examples,
-    settings: Settings,
-    fit: Callable[[Any, Array, Floats], tuple[list[tuple[Any, Array]], float]],
-    link: str,
+    examples: Examples, settings: Settings, fit: Callable[[Grower, Bools, Doubles], Sum], link: str
 ) -> Trees:
-    """Each class on the features that tell it best. `fit` gives trees with their nodes' values, and a bias."""
+    """Each class on the features that tell it best. `fit` is given its members and the row weights."""
     width, outputs = examples.vectors.width, examples.outputs
     count = settings["features"] or max(_FEATURES_A_CLASS, _SHARED_FEATURES // 4 // len(outputs))
-    matrix, telling = Table.of(examples).matrix.tocsc(), telling_columns(examples, count)
+    holders, telling = Table.of(examples).vectors.transposed(), telling_columns(examples, count)
 
     def one(output: int) -> Trees:
-        members, place = examples.signs(output) > 0, outputs.index(output)
-        biases = np.zeros(len(outputs), np.float32)
+        members, place, columns = examples.signs(output) > 0, outputs.index(output), telling(output)
         if members.all():
-            biases[place] = CERTAIN if link == "none" else 1
-            none = np.empty(0, np.int32)
-            return Trees(
-                none, none, np.empty(0), none, Csr.from_dense(np.empty((0, len(outputs)))), biases, link, width
-            )
-        columns = telling(output)
-        grown, biases[place] = fit(matrix[:, columns], members, examples.row_weights(settings["class_weight"], output))
-        summed = Trees.added([reduced(nodes, values, columns, width, link) for nodes, values in grown])
-        values = replace(summed.values, indices=summed.values.indices + place, width=len(outputs))
-        return replace(summed, values=values, biases=biases)
+            fitted: Sum = [], CERTAIN if link == "none" else 1
+        else:
+            weights = examples.row_weights(settings["class_weight"], output).astype(np.float64)
+            fitted = fit(Grower(holders.take(columns)), members, weights)
+        return _one_output(fitted, columns, width, link, place, len(outputs))
 
     return Trees.added(examples.workers.each(one, outputs, "Growing trees"))
 
 
-def reduced(nodes: Any, values: Array, columns: Longs, width: int, link: str) -> Trees:
-    """From scikit-learn's tree, grown depth first on these columns, and a row of outputs for each of its nodes."""
-    is_leaf = nodes.children_left < 0
-    features = np.where(is_leaf, LEAF, columns[np.maximum(nodes.feature, 0)]).astype(np.int32)
-    # A leaf with one output keeps even a zero, which says whose leaf it is.
-    is_kept = is_leaf[:, None] & ((values != 0) | (values.shape[1] == 1))
-    leaves = Csr.of(offsets_of(is_kept.sum(axis=1)), np.nonzero(is_kept)[1], values[is_kept], values.shape[1])
-    upper, biases = nodes.children_right.astype(np.int32), np.zeros(values.shape[1], np.float32)
-    return Trees(np.zeros(1, np.int32), features, nodes.threshold.copy(), upper, leaves, biases, link, width)
+def _seeds(examples: Examples, count: int) -> list[int]:
+    return np.random.default_rng(examples.seed).integers(2**62, size=count).tolist()  # type: ignore[no-any-return]
+
+
+def _row_weights(examples: Examples, settings: Settings) -> Doubles:
+    return exclusive_weights(examples, settings["class_weight"]).astype(np.float64)
+
+
+def _limits(settings: Settings, tried: float, *, at_random: bool = False) -> Limits:
+    return Limits(settings["depth"] or 2**31, settings["min_leaf"], max(int(tried), 1), at_random)
+
+
+def _ratios(grown: Grown, above: Doubles, below: Doubles) -> Doubles:
+    return grown.sums(above) / np.maximum(grown.sums(below), 1e-150)
+
+
+def _one_output(fitted: Sum, columns: Longs, width: int, link: str, place: int = 0, outputs: int = 1) -> Trees:
+    """A leaf keeps even a zero, which says whose leaf it is."""
+    (stages, bias), none = fitted, np.empty(0, np.int32)
+    is_leaf = np.concatenate([none, *(grown.features for grown, _ in stages)]) == LEAF
+    values = np.concatenate([none, *(values for _, values in stages)])[is_leaf]
+    leaves = Csr.of(offsets_of(is_leaf), np.full(len(values), place), values, outputs)
+    shape = _shape([grown for grown, _ in stages], leaves, columns, width, link)
+    return replace(shape, biases=np.float32(bias) * (np.arange(outputs) == place))
+
+
+def _shape(trees: list[Grown], leaves: Csr, columns: Longs, width: int, link: str) -> Trees:
+    """From trees that were grown on these columns, and a row of outputs for each of their nodes."""
+    sizes, none = np.array([len(grown.features) for grown in trees], np.int32), np.empty(0, np.int32)
+    roots = offsets_of(sizes)[:-1].astype(np.int32)
+    features = np.append(columns, LEAF).astype(np.int32)[np.concatenate([none, *(t.features for t in trees)])]
+    thresholds = np.concatenate([np.empty(0), *(grown.thresholds for grown in trees)])
+    upper = np.concatenate([none, *(grown.upper for grown in trees)]) + np.repeat(roots, sizes)
+    return Trees(roots, features, thresholds, upper, leaves, np.zeros(leaves.width, np.float32), link, width)

@@ -1,23 +1,24 @@
 """Training documents that are kept, and compared with each new one."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
 from tmcli.arrays import Array, Floats
-from tmcli.clustering.matrices import squared_lengths, stretch, unit_rows
+from tmcli.clustering.matrices import squared_lengths, unit_rows
 from tmcli.clustering.neighbours import Neighbours
 from tmcli.learners.shapes.links import checked_link, linked
+from tmcli.learners.shapes.products import Products, blocks
 from tmcli.learners.shapes.shape import Shape
 from tmcli.sparse import Csr
 
 KERNELS = ("rbf", "polynomial", "linear")
-_PRODUCTS_AT_ONCE = 4_000_000
 # The weight of the mean answer among the neighbours; it decides for a document that is like none.
 _PRIOR_VOTE = 1e-12
+# Numbers too small for a normal float would slow down all that is computed from them.
+_LEAST_EXPONENT = -50
 
 
 @dataclass(frozen=True)
@@ -109,23 +110,19 @@ class Kernel:
     gamma: float
     degree: int
 
-    def blocks(self, vectors: Csr) -> Iterator[tuple[slice, Csr]]:
-        """A few rows at a time, so that their similarities stay small."""
-        step = max(_PRODUCTS_AT_ONCE // max(len(self.points), 1), 1)
-        for start in range(0, len(vectors), step):
-            yield slice(start, start + step), cast(Csr, stretch(vectors, start, start + step))
-
     def similarities(self, vectors: Csr) -> Floats:
-        columns, squares = self._prepared
-        products, gamma = vectors.dot_sparse(columns), np.float32(self.gamma)
-        if self.name == "rbf":
-            distances = squared_lengths(vectors)[:, None] + squares - 2 * products
-            return np.exp(-gamma * distances.clip(0))  # type: ignore[no-any-return]
-        return (gamma * products + 1) ** self.degree if self.name == "polynomial" else products
+        products, squares = self._prepared
+        found, gamma = products.of(vectors), np.float32(self.gamma)
+        if self.name != "rbf":
+            return (gamma * found + 1) ** self.degree if self.name == "polynomial" else found
+        found *= 2 * gamma
+        found -= gamma * squares
+        found -= gamma * squared_lengths(vectors)[:, None]
+        return np.exp(found.clip(_LEAST_EXPONENT, 0, found), found)
 
     @cached_property
-    def _prepared(self) -> tuple[Csr, Floats]:
-        return self.points.transposed(), squared_lengths(self.points)
+    def _prepared(self) -> tuple[Products, Floats]:
+        return Products(self.points), squared_lengths(self.points)
 
 
 @dataclass(frozen=True)
@@ -147,7 +144,7 @@ class KernelMachine(Shape):
 
     def scores(self, vectors: Csr) -> Floats:
         scores = np.empty((len(vectors), self.outputs), np.float32)
-        for rows, block in self.kernel.blocks(vectors):
+        for rows, block in blocks(vectors, len(self.weights)):
             scores[rows] = self.kernel.similarities(block) @ self.weights + self.biases
         return scores
 
