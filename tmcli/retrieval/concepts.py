@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Longs
-from tmcli.clustering.matrices import unit
+from tmcli.arrays import Array, Floats, Longs, unit_rows
+from tmcli.clustering import matrices
+from tmcli.clustering.factors import singular_vectors
+from tmcli.clustering.points import Points
 from tmcli.errors import InputError
 from tmcli.parallel import Workers
 from tmcli.retrieval.index import Index
@@ -20,9 +22,6 @@ MOST_TERMS, MOST_FITTED_DOCUMENTS = 100_000, 50_000
 
 
 def concept_arrays(index: Index, dimensions: int, workers: Workers) -> dict[str, Array]:
-    from sklearn.preprocessing import normalize
-    from sklearn.utils.extmath import randomized_svd
-
     keys = content_keys(index)
     if not len(keys):
         raise InputError("the documents hold only stop words, so --rank lsi has nothing to work on")
@@ -36,10 +35,10 @@ def concept_arrays(index: Index, dimensions: int, workers: Workers) -> dict[str,
     step = -(-len(index) // MOST_FITTED_DOCUMENTS)
     sample = top_to_bottom([m.take(np.arange(0, len(m), step)) for m in workers.map(weighed, index.segments)])
     dimensions = min(dimensions, len(sample), len(keys))
-    _, strengths, axes = randomized_svd(normalize(sample.to_scipy()), dimensions, n_iter=4, random_state=0)
+    strengths, axes = singular_vectors(Points.of(matrices.unit_sparse_rows(sample), workers), dimensions, 0)
     # Past the matrix's rank, an axis is noise.
-    axes = np.ascontiguousarray(axes[strengths > 1e-4 * strengths[0]].T, np.float32)
-    documents = workers.each(lambda number: unit(weighed(number).dot(axes)), index.segments)
+    axes = np.ascontiguousarray(axes[:, strengths > 1e-4 * strengths[0]])
+    documents = workers.each(lambda number: unit_rows(weighed(number).dot(axes)), index.segments)
     return {"keys": keys, "terms": (axes * scales[:, None]).ravel(), "documents": np.concatenate(documents).ravel()}
 
 
@@ -64,7 +63,7 @@ class Concepts:
 
     def encode(self, texts: Sequence[str], bags: Bags) -> Floats:
         bags, vectors = self._terms(bags)
-        return unit(Csr(bags.offsets, bags.columns, bags.weights, len(vectors)).dot(vectors))
+        return unit_rows(Csr(bags.offsets, bags.columns, bags.weights, len(vectors)).dot(vectors))
 
     def shares(self, bag: Bags, document: int) -> tuple[Longs, Floats]:
         """For one query, what each key adds to its cosine with a document."""

@@ -40,7 +40,7 @@ def document_bags(index: Index, settings: Settings, documents: Longs) -> Bags:
     for number, places in index.by_segment(documents):
         segment, local = index.segment(number), documents[places] - index.starts[number]
         sequences = segment.sequences(local)
-        terms.append(segment.keys[sequences.ids].astype(np.int32))
+        terms.append(sequences.ids)
         lengths.append(np.diff(sequences.offsets))
         titles.append(segment.title_lengths[local].astype(np.int64))
     sequences, kinds = Sequences(np.concatenate(terms), offsets_of(np.concatenate(lengths))), index.vocabulary.kinds

@@ -2,44 +2,74 @@
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles, Longs, owners
+from tmcli.arrays import Doubles, Floats, Ints, Longs, offsets_of, owners
+from tmcli.kernels import kernel
+from tmcli.parallel import Workers
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.models import half_ways, term_weights
+from tmcli.retrieval.queries import Bags
 from tmcli.retrieval.settings import Settings
-from tmcli.retrieval.vocabulary import STOP, pair_keys
+from tmcli.retrieval.vocabulary import STOP, pair_keys, pair_terms
+from tmcli.text.tokens import Sequences
 
 # Positions are read for this many of the best hits. A bonus is never negative, so the others stay below them.
 POOL = 100
 REACH, WEIGHT = 3, 0.25
 
 
-def _unordered(first: Array, second: Array) -> Longs:
-    return pair_keys(np.minimum(first, second), np.maximum(first, second))
+def bonuses(index: Index, settings: Settings, queries: Sequences, documents: Ints, workers: Workers) -> Doubles:
+    """For a row of documents for each query. A pair scores as its weaker term; an occurrence counts 1 / distance."""
+    pairs, flat = _neighbours(_content(index, queries)), documents.ravel()
+    weights = np.minimum(*(term_weights(index, terms, settings.burstiness) for terms in pair_terms(pairs.keys)))
+    keys, weights = pairs.keys[pairs.columns], WEIGHT * (settings.k1 + 1) * weights[pairs.columns]
+    found = np.zeros(len(flat))
+
+    def score(share: tuple[int, Longs]) -> None:
+        segment, hits = index.segment(share[0]), np.sort(share[1])
+        local, rows = np.unique(flat[hits] - index.starts[share[0]], return_inverse=True)
+        texts = _content(index, segment.sequences(local))
+        half_way = half_ways(index, settings, segment.weighed_lengths(settings.title_weight)[local])
+        _score(
+            hits, len(hits), documents.shape[1], rows.astype(np.int64), texts.offsets, texts.ids, half_way,
+            pairs.offsets, keys, weights, np.full(len(index.vocabulary), -1, np.int32), np.zeros(len(keys)), found,
+        )  # fmt: skip
+
+    workers.each(score, index.by_segment(flat))
+    return found.reshape(documents.shape)
 
 
-def bonuses(index: Index, settings: Settings, terms: Array, documents: Array) -> Doubles:
-    """`terms` are the query's, in order. A pair scores as its weaker term, and an occurrence counts 1 / distance."""
-    kinds, found = index.vocabulary.kinds, np.zeros(len(documents))
-    terms = terms[terms < len(kinds)]
-    terms = terms[kinds[terms] != STOP]
-    pairs = np.unique(_unordered(terms[:-1], terms[1:])[terms[:-1] != terms[1:]])
-    if not len(pairs):
-        return found
-    weights = np.minimum(
-        *(term_weights(index, t, settings.burstiness) for t in ((pairs >> 32) - 1, pairs & 0xFFFFFFFF))
-    )
-    for number, places in index.by_segment(documents):
-        segment, local = index.segment(number), documents[places] - index.starts[number]
-        sequences = segment.sequences(local)
-        words = segment.keys[sequences.ids].astype(np.int64)
-        is_content = kinds[words] != STOP
-        words, rows = words[is_content], owners(sequences.offsets)[is_content]
-        counts = np.zeros((len(local), len(pairs)))
-        for distance in range(1, REACH + 1):
-            keys = _unordered(words[:-distance], words[distance:])
-            columns = np.searchsorted(pairs, keys).clip(max=len(pairs) - 1)
-            is_found = (pairs[columns] == keys) & (rows[:-distance] == rows[distance:])
-            np.add.at(counts, (rows[distance:][is_found], columns[is_found]), 1 / distance)
-        half_way = half_ways(index, settings, segment.weighed_lengths(settings.title_weight)[local])[:, None]
-        found[places] = WEIGHT * (settings.k1 + 1) * (counts / np.maximum(counts + half_way, 1e-30) * weights).sum(1)
-    return found
+def _content(index: Index, sequences: Sequences) -> Sequences:
+    """Without stop words and unknown words."""
+    is_kept = np.append(index.vocabulary.kinds != STOP, False).take(sequences.ids, mode="clip")
+    return Sequences(sequences.ids[is_kept], offsets_of(is_kept)[sequences.offsets])
+
+
+def _neighbours(queries: Sequences) -> Bags:
+    """Each query's pairs of adjacent terms, the lesser first."""
+    rows, first, second = owners(queries.offsets), queries.ids[:-1], queries.ids[1:]
+    is_pair = (rows[:-1] == rows[1:]) & (first != second)
+    keys = pair_keys(np.minimum(first, second), np.maximum(first, second))[is_pair]
+    return Bags.summed(len(queries), (rows[1:][is_pair], keys, np.ones(len(keys))))
+
+
+@kernel
+def _score(
+    hits: Longs, count: int, depth: int, rows: Longs, starts: Longs, terms: Ints, half_way: Floats, offsets: Longs,
+    keys: Longs, weights: Doubles, asked_by: Ints, counts: Doubles, found: Doubles,
+) -> None:  # fmt: skip
+    """`hits` ascend, so that a query's come together, and `asked_by` can mark its terms."""
+    for hit in range(count):
+        query, start = hits[hit] // depth, starts[rows[hit]]
+        for pair in range(offsets[query], offsets[query + 1]):
+            asked_by[(keys[pair] >> 32) - 1] = asked_by[keys[pair] & 0xFFFFFFFF] = query
+            counts[pair] = 0
+        for at in range(start, starts[rows[hit] + 1]):
+            if asked_by[terms[at]] != query:
+                continue
+            for before in range(max(at - REACH, start), at):
+                if asked_by[terms[before]] == query:
+                    key = (np.int64(min(terms[at], terms[before])) + 1) << 32 | max(terms[at], terms[before])
+                    for pair in range(offsets[query], offsets[query + 1]):
+                        counts[pair] += (keys[pair] == key) / (at - before)
+        for pair in range(offsets[query], offsets[query + 1]):
+            found[hits[hit]] += weights[pair] * counts[pair] / max(counts[pair] + half_way[rows[hit]], 1e-30)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tmcli import lazy
-from tmcli.arrays import Bools, Floats
+from tmcli.arrays import Bools, Floats, unit_rows
 from tmcli.parallel import SERIAL, Workers
 from tmcli.retrieval import expansion, fusion, proximity
 from tmcli.retrieval.boolean import BooleanQueries
@@ -29,6 +29,8 @@ _MODELS = {
 _LIKE_TERMS = 200
 # A batch is answered in rounds of at most so many queries and hits, which bounds its memory.
 _ROUND_QUERIES, _ROUND_HITS = 50_000, 2_000_000
+# A Boolean query also takes a few bits for each document of a segment.
+_ROUND_MATCHES = 1 << 25
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ class Searcher:
         """The hits of any number of queries, each round with the number of its first one."""
         is_deep = self.settings.feedback or self.settings.rank == "hybrid"
         held = max(min(depth, len(self.index)), fusion.POOL * is_deep, proximity.POOL * self.settings.proximity)
-        size = max(min(_ROUND_QUERIES, _ROUND_HITS // held), 1)
+        most = _ROUND_MATCHES // int(np.diff(self.index.starts).max()) if self.settings.boolean else _ROUND_QUERIES
+        size = max(min(_ROUND_QUERIES, most, _ROUND_HITS // held), 1)
         for start in range(0, len(texts), size):
             yield start, self.search(texts[start : start + size], depth).hits
 
@@ -134,7 +137,7 @@ class Searcher:
             if self.space and vectors is not None:
                 vectors[0] += share * self.space.encode(texts, counts).sum(axis=0)
         if vectors is not None:
-            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-20))
+            vectors = unit_rows(vectors)
         return replace(queries, bags=expansion.expanded(index, settings, queries.bags, entries, terms), vectors=vectors)
 
     def _ranked(self, queries: Queries, depth: int) -> Answer:
@@ -155,7 +158,6 @@ class Searcher:
         hits = sweep_postings(index, self.model(queries.bags), queries.scope, pool, self.workers)
         if not settings.proximity:
             return hits
-        for query, terms in enumerate(np.split(queries.sequences.ids, queries.sequences.offsets[1:-1])):
-            documents = hits.documents[query, : proximity.POOL]
-            hits.scores[query, : proximity.POOL] += proximity.bonuses(index, settings, terms, documents)
+        nearest = hits.first(proximity.POOL)
+        nearest.scores[:] += proximity.bonuses(index, settings, queries.sequences, nearest.documents, self.workers)
         return Hits.best_of(index, hits.documents, hits.scores, depth)

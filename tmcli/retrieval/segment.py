@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tmcli.arrays import Array, Bools, Floats, Ints, Longs, narrowed, offsets_of, select_runs
+from tmcli.arrays import Array, Floats, Ints, Longs, narrowed, offsets_of, select_runs
 from tmcli.retrieval.store import Store, string_at
 from tmcli.retrieval.vocabulary import CHARACTER, STOP, Vocabulary, is_pair, pair_keys, pair_starts
 from tmcli.sparse import Csr, count_ids
@@ -119,21 +119,15 @@ class Segment:
             counts += np.float32(title_weight - 1) * in_title[0]
         return Postings(found[offsets_of(slots >= 0)], documents.astype(np.int32), counts)
 
-    def holds(self, keys: Array) -> Bools:
-        """A mask of the documents that hold any of the keys."""
-        found = np.zeros(len(self), bool)
-        found[self.postings(keys).documents] = True
-        return found
-
     def weighed_lengths(self, title_weight: float) -> Floats:
         lengths: Floats = (self.lengths + (title_weight - 1.0) * self.title_lengths).astype(np.float32)
         return lengths
 
     def sequences(self, documents: Array) -> Sequences:
-        """The documents' terms in order, stop words included, as slots."""
+        """The documents' terms in order, stop words included."""
         offsets = self._store.whole("sequence_offsets").astype(np.int64)
         (slots,), selected = self._store.runs(["sequences"], offsets, documents)
-        return Sequences(slots.astype(np.int32), selected)
+        return Sequences(self.keys.astype(np.int32).take(slots), selected)
 
     def text(self, document: int) -> str:
         return string_at(self._store, "texts", document)

@@ -15,6 +15,10 @@ _VACANT = np.iinfo(np.int64).min
 _BLOCK = 64
 # From one document in so many, adding a whole row of weights is faster than following the postings.
 _ROW_SHARE = 8
+# What a Boolean match scores before any of its terms count, so that one by NOT alone is above zero too.
+_FLOOR = 1e-6
+# A cosine below this is rounding error.
+_LEAST_COSINE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -69,27 +73,46 @@ class Weights:
         return cls(postings, priors, row_of, rows)
 
 
+@dataclass(frozen=True)
+class Candidates:
+    """The documents of a segment that can be hits."""
+
+    # Negative for one that no query may find.
+    id_ranks: Ints
+    # For Boolean queries, a row of bits for each. Every match is then a hit, whatever its score.
+    matches: Longs | None
+
+
 class Leaders:
     """The best entries so far, in a heap for each query."""
 
-    def __init__(self, queries: Bags, prior_weights: Floats, depth: int) -> None:
-        self._queries, self._prior_weights = queries, prior_weights
-        self.entries = np.full((len(queries), depth), _VACANT)
+    def __init__(self, count: int, depth: int) -> None:
+        self.entries = np.full((count, depth), _VACANT)
 
-    def offer(self, rows: range, weights: Weights, id_ranks: Ints, floor: float = 0) -> None:
-        """Score a segment for some queries: Σ weight × posting, plus prior weight × prior where that is above zero.
-
-        `floor` is added to the first query's sums. A document whose id's rank is negative is passed over.
-        """
-        queries, size, postings, priors = self._queries, len(id_ranks), weights.postings, weights.priors
-        sums = aligned_zeros(1, _padded(size))[0]
-        sums[:size] = floor
-        _offer(
+    def offer_sums(
+        self, rows: range, queries: Bags, prior_weights: Floats, weights: Weights, among: Candidates
+    ) -> None:
+        """Score a segment for some queries: Σ weight × posting, plus prior weight × prior where that is above zero."""
+        postings, priors, is_boolean = weights.postings, weights.priors, among.matches is not None
+        sums = aligned_zeros(1, _padded(len(among.id_ranks)))[0]
+        sums[:] = floor = _FLOOR * is_boolean
+        _offer_sums(
             rows.start, rows.stop, queries.offsets, queries.columns, queries.weights, postings.offsets,
-            postings.documents, postings.counts, weights.row_of, weights.rows, len(sums), _BLOCK, id_ranks,
-            priors is not None, sums if priors is None else priors, self._prior_weights, sums,
-            self.entries.shape[1], self.entries,
+            postings.documents, postings.counts, weights.row_of, weights.rows, len(sums), _BLOCK, among.id_ranks,
+            len(among.id_ranks), floor, _bits(among), priors is not None, sums if priors is None else priors,
+            prior_weights, sums, self.entries.shape[1], self.entries,
         )  # fmt: skip
+
+    def offer_cosines(self, rows: range, cosines: Floats, among: Candidates) -> None:
+        """`cosines` has a row for each of these queries."""
+        _offer_cosines(
+            rows.start, rows.stop, cosines, among.id_ranks, len(among.id_ranks), among.matches is not None,
+            _bits(among), self.entries.shape[1], self.entries,
+        )  # fmt: skip
+
+
+def _bits(among: Candidates) -> Longs:
+    return np.empty(0, np.int64) if among.matches is None else among.matches
 
 
 def _padded(size: int) -> int:
@@ -101,8 +124,11 @@ def _ordered(bits: Any) -> Any:
     return bits ^ (bits >> 31 & 0x7FFFFFFF)
 
 
-def _replace_least(heaps: Longs, base: int, depth: int, entry: int) -> None:
-    at, child = 0, 1
+def _enter(heaps: Longs, base: int, depth: int, score: float, id_rank: int) -> None:
+    """In place of the heap's least entry, if that is less."""
+    entry, at, child = _ordered(np.int64(np.float32(score).view(np.int32))) << 32 | id_rank, 0, 1
+    if id_rank < 0 or entry <= heaps[base]:
+        return
     while child < depth:
         child += heaps[base + min(child + 1, depth - 1)] < heaps[base + child]
         if heaps[base + child] >= entry:
@@ -113,12 +139,15 @@ def _replace_least(heaps: Longs, base: int, depth: int, entry: int) -> None:
 
 
 @kernel
-def _offer(
+def _offer_sums(
     first: int, last: int, query_offsets: Longs, columns: Ints, weights: Floats, offsets: Longs, documents: Ints,
-    values: Floats, row_of: Ints, rows: Floats, size: int, width: int, id_ranks: Ints, has_priors: bool,
-    priors: Floats, prior_weights: Floats, sums: Floats, depth: int, heaps: Longs,
+    values: Floats, row_of: Ints, rows: Floats, size: int, width: int, id_ranks: Ints, count: int, floor: float,
+    matches: Longs, has_priors: bool, priors: Floats, prior_weights: Floats, sums: Floats, depth: int, heaps: Longs,
 ) -> None:  # fmt: skip
-    """`width` is _BLOCK. Were it a constant, the compiler would unroll the test of a block and not vectorise it."""
+    """`width` is _BLOCK. Were it a constant, the compiler would unroll the test of a block and not vectorise it.
+
+    There are `matches` only if there is a `floor`.
+    """
     for query in range(first, last):
         for entry in range(query_offsets[query], query_offsets[query + 1]):
             weight, row = weights[entry], row_of[columns[entry]] * size
@@ -138,13 +167,29 @@ def _offer(
             if shortfalls >= 0:
                 for lane in range(_BLOCK):
                     contenders |= np.int64(np.float32(sums[block + lane]).view(np.int32) >= least) << lane
+            if floor:
+                contenders &= matches[(query * size + block) // _BLOCK]
             while contenders:
                 lowest = contenders & -contenders
                 contenders ^= lowest
                 document = block + (np.float32(lowest).view(np.int32) >> 23 & 0xFF) - 127
-                score = sums[document] + (prior_weights[query] * priors[document] if has_priors else np.float32(0))
-                candidate = _ordered(np.int64(np.float32(score).view(np.int32))) << 32 | id_ranks[document]
-                if id_ranks[document] >= 0 and candidate > heaps[base]:
-                    _replace_least(heaps, base, depth, candidate)
+                if document < count:
+                    prior = prior_weights[query] * priors[document] if has_priors else np.float32(0)
+                    _enter(heaps, base, depth, sums[document] + prior, id_ranks[document])
             for lane in range(_BLOCK):
-                sums[block + lane] = 0
+                sums[block + lane] = floor
+
+
+@kernel
+def _offer_cosines(
+    first: int, last: int, cosines: Floats, id_ranks: Ints, count: int, is_boolean: bool, matches: Longs, depth: int,
+    heaps: Longs,
+) -> None:  # fmt: skip
+    for query in range(first, last):
+        base, row, bits = query * depth, (query - first) * count, query * ((count + _BLOCK - 1) // _BLOCK)
+        for document in range(count):
+            cosine = cosines[row + document]
+            if _ordered(np.int64(np.float32(cosine).view(np.int32))) < heaps[base] >> 32:
+                continue
+            if matches[bits + (document >> 6)] >> (document & 63) & 1 if is_boolean else cosine > _LEAST_COSINE:
+                _enter(heaps, base, depth, cosine, id_ranks[document])

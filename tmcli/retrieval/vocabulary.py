@@ -34,13 +34,13 @@ def _unaccented(text: str) -> str:
 def named_terms(analyzer: Analyzer, lexicon: Lexicon) -> tuple[Ints, list[str], Array]:
     """Each word's term (-1 for punctuation), and each term's name and kind, in order of first appearance."""
     if analyzer.language == "en":  # Where accents are optional.
-        lexicon = replace(lexicon, words=[*map(_unaccented, lexicon.words)])
+        lexicon = replace(lexicon, words=[word if word.isascii() else _unaccented(word) for word in lexicon.words])
     plain = replace(analyzer, stop_words=()).terms(lexicon)
     kept = np.flatnonzero(plain.of_word >= 0)
     kinds = np.where(first_roles(lexicon.words) == UNSPACED, CHARACTER, CONTENT)
     # In a script without spaces, a character on the stop list is also a part of other words.
     kinds[analyzer.is_stop_word(lexicon) & (kinds == CONTENT)] = STOP
-    names = [plain.names[term] for term in plain.of_word[kept].tolist()]
+    names = [*map(plain.names.__getitem__, plain.of_word[kept].tolist())]
     for place in np.flatnonzero(kinds[kept] == STOP).tolist():
         names[place] = _STOP_MARK + lexicon.words[kept[place]]
     of_word = plain.of_word
@@ -67,6 +67,10 @@ def pair_keys(first: Array, second: Array) -> Longs:
     """A term's key is its number. Two adjacent characters are searched as a pair, whose key is above all those."""
     keys: Longs = (first.astype(np.int64) + 1) << 32 | second.astype(np.int64)
     return keys
+
+
+def pair_terms(keys: Longs) -> tuple[Longs, Longs]:
+    return (keys >> 32) - 1, keys & 0xFFFFFFFF
 
 
 def is_pair(keys: Array) -> Bools:

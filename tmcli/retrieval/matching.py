@@ -1,0 +1,140 @@
+"""Decides which documents of a segment satisfy many Boolean conditions: by postings, then by positions if need be."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from tmcli.arrays import Ints, Longs, offsets_of
+from tmcli.kernels import kernel
+from tmcli.retrieval.segment import Segment
+
+# The parts of a STEP are the terms that may stand at one position, ascending. Those of a PHRASE are steps, and those
+# of a NEAR are two ANY of phrases.
+STEP, PHRASE, NEAR, NOT, ALL, ANY = range(6)
+
+# A kind, its parts, and for NEAR a distance.
+Condition = tuple[int, tuple[int, ...], int]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The steps come first, and every other condition after its parts."""
+
+    kinds: Longs
+    offsets: Longs
+    parts: Longs
+    distances: Longs
+
+    @classmethod
+    def of(cls, conditions: Iterable[Condition]) -> "Conditions":
+        kinds, parts, distances = zip(*conditions, strict=True)
+        joined = np.fromiter(chain.from_iterable(parts), np.int64)
+        return cls(np.array(kinds, np.int64), offsets_of([*map(len, parts)]), joined, np.array(distances, np.int64))
+
+    def matches(self, segment: Segment, wanted: Sequence[int]) -> Longs:
+        """A row for each wanted condition, in which bit `d % 64` of number `d // 64` tells of document `d`."""
+        steps = int(np.count_nonzero(self.kinds == STEP))
+        postings = segment.postings(self.parts[: self.offsets[steps]])
+        table = np.zeros((len(self.kinds), -(-len(segment) // 64)), np.int64)
+
+        def evaluate(first: int, has_positions: bool, terms: Ints, starts: Longs) -> None:
+            _evaluate(
+                first, len(table), self.kinds, self.offsets, self.parts, self.distances, postings.offsets,
+                postings.documents, has_positions, terms, starts, table.shape[1], table,
+            )  # fmt: skip
+
+        evaluate(0, False, postings.documents, postings.offsets)
+        is_positional = (self.kinds == NEAR) | ((self.kinds == PHRASE) & (np.diff(self.offsets) > 1))
+        possible = np.bitwise_or.reduce(table[is_positional], axis=0).astype("<i8").view(np.uint8)
+        if len(documents := np.flatnonzero(np.unpackbits(possible, bitorder="little"))):
+            sequences, lengths = segment.sequences(documents), np.zeros(len(segment), np.int64)
+            lengths[documents] = np.diff(sequences.offsets)
+            evaluate(steps, True, sequences.ids, offsets_of(lengths))
+        return table[wanted]
+
+
+def _stands_at(offsets: Longs, parts: Longs, phrase: int, terms: Ints, position: int) -> bool:
+    for shift in range(offsets[phrase + 1] - offsets[phrase]):
+        step, term = parts[offsets[phrase] + shift], terms[position + shift]
+        low, high = offsets[step], offsets[step + 1]
+        while high - low > 1:
+            middle = (low + high) >> 1
+            low, high = (low, middle) if parts[middle] > term else (middle, high)
+        if low == high or parts[low] != term:
+            return False
+    return True
+
+
+def _holds_phrase(offsets: Longs, parts: Longs, phrase: int, terms: Ints, start: int, end: int) -> bool:
+    """For a phrase of several steps, none of them empty."""
+    last = offsets[phrase + 1] - offsets[phrase] - 1
+    one, two, three = parts[offsets[phrase]], parts[offsets[phrase] + 1], parts[offsets[phrase] + last]
+    # Mostly three of its steps never come together, which a loop without branches finds out quickly.
+    possible = np.int32(0)
+    for at in range(start, end - last):
+        outside = _outside(offsets, parts, one, terms[at]) | _outside(offsets, parts, two, terms[at + 1])
+        possible = np.int32(possible | ~(outside | _outside(offsets, parts, three, terms[at + last])))
+    at = start if possible < 0 else end
+    while at < end - last and not _stands_at(offsets, parts, phrase, terms, at):
+        at += 1
+    return bool(at < end - last)
+
+
+def _outside(offsets: Longs, parts: Longs, step: int, term: int) -> np.int32:
+    """Negative if the term lies beyond the step's least and greatest."""
+    return np.int32(np.int32(term - parts[offsets[step]]) | np.int32(parts[offsets[step + 1] - 1] - term))
+
+
+def _holds_near(offsets: Longs, parts: Longs, near: int, distance: int, terms: Ints, start: int, end: int) -> bool:
+    # For each side, how far a phrase may begin after the other side's latest end.
+    left_limit = right_limit = start
+    for at in range(start, end):
+        for side in range(2):
+            choices = parts[offsets[near] + side]
+            for choice in range(offsets[choices], offsets[choices + 1]):
+                length = offsets[parts[choice] + 1] - offsets[parts[choice]]
+                if at + 1 - length >= start and _stands_at(offsets, parts, parts[choice], terms, at + 1 - length):
+                    limit = at + 1 + distance
+                    left_limit, right_limit = (limit, right_limit) if side else (left_limit, limit)
+        for side in range(2):
+            choices = parts[offsets[near] + side]
+            if at + 1 < (right_limit if side else left_limit):
+                for choice in range(offsets[choices], offsets[choices + 1]):
+                    length = offsets[parts[choice] + 1] - offsets[parts[choice]]
+                    if at + 1 + length <= end and _stands_at(offsets, parts, parts[choice], terms, at + 1):
+                        return True
+    return False
+
+
+@kernel
+def _evaluate(
+    first: int, last: int, kinds: Longs, offsets: Longs, parts: Longs, distances: Longs, posting_offsets: Longs,
+    documents: Ints, has_positions: bool, terms: Ints, starts: Longs, width: int, table: Longs,
+) -> None:  # fmt: skip
+    """Without positions, a PHRASE or NEAR takes every document that holds its parts anywhere."""
+    for condition in range(first, last):
+        kind, row, begin, end = kinds[condition], condition * width, offsets[condition], offsets[condition + 1]
+        if kind == STEP:
+            for at in range(posting_offsets[begin], posting_offsets[end]):
+                table[row + (documents[at] >> 6)] |= 1 << (documents[at] & 63)
+            continue
+        for at in range(width):
+            table[row + at] = table[parts[begin] * width + at] ^ (-1 if kind == NOT else 0)
+        for part in range(begin + 1, end):
+            other = parts[part] * width
+            for at in range(width):
+                own, theirs = table[row + at], table[other + at]
+                table[row + at] = own | theirs if kind == ANY else own & theirs
+        if not has_positions or kind > NEAR or end - begin == 1:
+            continue
+        for at in range(width):
+            for bit in range(64 if table[row + at] else 0):
+                if table[row + at] >> bit & 1:
+                    start, stop = starts[64 * at + bit], starts[64 * at + bit + 1]
+                    if kind == NEAR:
+                        holds = _holds_near(offsets, parts, condition, distances[condition], terms, start, stop)
+                    else:
+                        holds = _holds_phrase(offsets, parts, condition, terms, start, stop)
+                    table[row + at] ^= (0 if holds else 1) << bit
