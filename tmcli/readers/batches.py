@@ -23,6 +23,8 @@ _MOST_DOCUMENTS = 50_000
 
 def take(documents: Documents, positions: Sequence[int]) -> Documents:
     def pick(values: list[Any] | None) -> Any:
+        if values is not None and isinstance(positions, range):
+            return values[positions.start : positions.stop : positions.step]
         return None if values is None else [values[position] for position in positions]
 
     columns = {name: pick(cells) for name, cells in documents.columns.items()}

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 
 from tmcli.readers import decoding, limits
 from tmcli.readers.decoding import UTF8
@@ -26,10 +27,12 @@ def numbered_lines(source: Source, blank_too: bool = False) -> Iterator[tuple[li
     """The lines that are not blank, a block at a time: their numbers, and their text without space around it."""
     for first, text in text_blocks(source):
         lines = text.removesuffix("\n").split("\n")
-        numbers = [number for number, line in enumerate(lines, first) if blank_too or (line and not line.isspace())]
-        if numbers:
-            trim = str.rstrip if source.account.keep_margins else str.strip
-            yield numbers, [trim(lines[number - first]) for number in numbers]
+        lines = list(map(str.rstrip if source.account.keep_margins else str.strip, lines))
+        numbers = range(first, first + len(lines))
+        if blank_too:
+            yield list(numbers), lines
+        elif any(lines):
+            yield list(compress(numbers, lines)), list(filter(None, lines))
 
 
 class ByteBlocks:

@@ -1,6 +1,7 @@
 """Bytes to text. UTF-8 is the rule; chardet tells UTF-16 from Windows-1252 when the bytes are not UTF-8."""
 
 import re
+from contextlib import suppress
 
 from tmcli.readers.records import MalformedError
 
@@ -19,6 +20,9 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 def decode_and_name(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text of a whole file, and the encoding that it was read in."""
+    if encoding is None and not is_wide(data):
+        with suppress(UnicodeDecodeError):
+            return data.decode().removeprefix("\ufeff"), UTF8
     encoding = encoding or detect(data)
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
@@ -33,7 +37,8 @@ def undecodable(error: UnicodeDecodeError, encoding: str) -> MalformedError:
 
 def is_wide(head: bytes) -> bool:
     """Whether a file starts like UTF-16, in which not even a line end is one byte."""
-    return head.startswith((b"\xff\xfe", b"\xfe\xff")) or head.count(0, 0, 1024) * 10 > len(head[:1024])
+    head = head[:1024]
+    return head.startswith((b"\xff\xfe", b"\xfe\xff")) or (0 in head and head.count(0) * 10 > len(head))
 
 
 def detect(data: bytes) -> str:

@@ -9,18 +9,31 @@ from tmcli.errors import InputError
 
 STDIN = "-"
 _PROJECT_MARK = "tmproject.json"
-_JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__"})
-_MAIL_SERVER_FILES = frozenset(
-    {"maildirfolder", "maildirsize", "dovecot-uidlist", "dovecot-uidvalidity", "dovecot-keywords", "courierimapuiddb"}
-)
+_JUNK = frozenset(
+    {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "maildirfolder", "maildirsize", "dovecot-uidlist",
+     "dovecot-uidvalidity", "dovecot-keywords", "courierimapuiddb"}
+)  # fmt: skip
 _BEIR_CORPUS = frozenset({"corpus.jsonl", "corpus.jsonl.gz"})
 _BEIR_QUERIES = frozenset({"queries.jsonl", "queries.jsonl.gz"})
 
 
 def list_files(paths: Sequence[str]) -> list[Path]:
     """The files that reading these paths opens, in reading order and each once."""
-    files = (file for path in paths if not is_pipe(path) for file in _expand(path))
-    return [Path(file) for file in {os.path.abspath(file): file for file in files}.values()]
+    return list(map(Path, files_by_location(paths).values()))
+
+
+def files_by_location(paths: Sequence[str]) -> dict[str, str]:
+    """Each file's name by its absolute path, as strings: a `Path` costs more to make than a small file to read."""
+    found = {}
+    for path in paths:
+        if os.path.isdir(path):
+            root = os.path.join(Path(path), "")
+            location, prefix = os.path.join(os.path.abspath(root), ""), "" if Path(path) == Path() else root
+            below = (file[len(root) :] for file in _expand(root))
+            found |= {location + name: prefix + name for name in below}
+        elif not is_pipe(path):
+            found |= {os.path.abspath(file): str(Path(file)) for file in _expand(path)}
+    return found
 
 
 def is_pipe(path: str) -> bool:
@@ -51,8 +64,8 @@ def _expand(path: str) -> list[str]:
 
 
 def is_junk(name: str) -> bool:
-    """Whether a file or folder is hidden, or left behind by a file manager or an editor."""
-    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _JUNK | _MAIL_SERVER_FILES
+    """Whether a file or folder is hidden, or left behind by a file manager, an editor or a mail server."""
+    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _JUNK
 
 
 def beir_corpus(names: Iterable[str]) -> str | None:

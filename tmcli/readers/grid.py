@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from operator import itemgetter
+from typing import Any
 
 from tmcli.readers import cells, header
 from tmcli.readers.header import Row
@@ -14,11 +16,27 @@ from tmcli.readers.source import Source
 Block = tuple[list[int], list[Row]]
 
 
-def read_grid(source: Source, blocks: Iterable[Block], delimiter: str | None = None) -> Iterator[Rows]:
+@dataclass
+class Columns:
+    """A block whose rows are all of one width."""
+
+    lines: list[int]
+    cells: list[list[str]]
+
+    def by_rows(self) -> Block:
+        return self.lines, list(zip(*self.cells, strict=True))
+
+
+def read_grid(source: Source, blocks: Iterable[Block | Columns], delimiter: str | None = None) -> Iterator[Rows]:
     """`delimiter` is what a text was cut at if it spilled over several cells; a sheet has none."""
     grid: _Grid | None = None
     held: Block = [], []
     for block in blocks:
+        if isinstance(block, Columns):
+            if grid and grid.is_plain(block):
+                yield grid.named(block.lines, block.cells)
+                continue
+            block = block.by_rows()
         if grid is None:
             held = block = held[0] + block[0], held[1] + block[1]
             filled = _without_blank_rows(block)
@@ -85,9 +103,18 @@ class _Grid:
         if set(map(len, rows)) != {width} or self._header in rows:
             kept = [(line, fit) for line, row in zip(lines, rows, strict=True) if (fit := self._fitted(line, row))]
             lines, rows = [line for line, _ in kept], [row for _, row in kept]
-        if rows and header.is_total(rows[-1]):
+        return self.named(lines, [list(map(itemgetter(at), rows)) for at in range(width)])
+
+    def is_plain(self, block: Columns) -> bool:
+        """Whether it surely has no blank row, no repeat of the header and no padding."""
+        if len(block.cells) != len(self._names) or not any(all(map(str.strip, own)) for own in block.cells):
+            return False
+        return not (self._header and all(map(list.__contains__, block.cells, self._header)))
+
+    def named(self, lines: list[int], columns: list[list[Any]]) -> Rows:
+        if lines and header.is_total([column[-1] for column in columns]):
             self._source.note("read what looks like a row of totals as a document", lines[-1])
-        return Rows({name: list(map(itemgetter(at), rows)) for at, name in enumerate(self._names)}, lines)
+        return Rows(dict(zip(self._names, columns, strict=True)), lines)
 
     def _fitted(self, line: int, row: Row) -> Row | None:
         """The row, with any text that spilled into the padding joined again; None if it is no document."""

@@ -12,17 +12,18 @@ from tmcli.readers.source import Source
 
 # An object with more keys than this is a mapping, such as word counts, and stays one column.
 _MOST_NESTED_KEYS = 200
+_CHECKED_ROWS = 100
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def as_rows(source: Source, values: list[Any], lines: list[int]) -> Rows:
-    if set(map(type, values)) == {str}:
+    if (kinds := set(map(type, values))) == {str}:
         return Rows({"text": values}, lines)
-    if set(map(type, values)) != {dict}:
+    if kinds != {dict}:
         kept = [at for at, value in enumerate(values) if _is_object(source, value, lines[at])]
         values, lines = [values[at] for at in kept], [lines[at] for at in kept]
     columns = _columns(values)
-    nested = [cells for cells in columns.values() if not {dict, list}.isdisjoint(map(type, cells))]
+    nested = [cells for cells in columns.values() if {dict, list} & set(map(type, cells))]
     if not nested:
         return Rows(columns, lines)
     if any(_too_deep(cells) for cells in nested):
@@ -57,6 +58,12 @@ def without_surrogates(value: Any) -> Any:
     if isinstance(value, dict):
         return {without_surrogates(key): without_surrogates(item) for key, item in value.items()}
     return value
+
+
+def may_be_rounded(objects: list[Any]) -> bool:
+    """orjson makes a float of a whole number beyond 64 bits, which a column of ids shows in its first rows."""
+    cells = (cell for own in objects[:_CHECKED_ROWS] if type(own) is dict for cell in own.values())
+    return any(type(cell) is float and abs(cell) >= 2**63 for cell in cells)
 
 
 def _is_object(source: Source, value: Any, line: int) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from tmcli.errors import InputError
 from tmcli.readers import layout, recognition, unpacking
-from tmcli.readers.files import STDIN, beir_corpus, is_junk, is_pipe, list_files
+from tmcli.readers.files import STDIN, beir_corpus, files_by_location, is_junk, is_pipe
 from tmcli.readers.layout import Place
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.source import Account, Source
@@ -28,7 +28,8 @@ class Opener:
         self._paths, self._options, self._account, self._wanted = paths, options, account, wanted
         # Classes are known to be folders, so a set that holds only one of them still has labels.
         self._by_folder = by_folder
-        self._sizes = {str(file): file.stat().st_size for file in list_files(paths)}
+        self._files = files_by_location(paths)
+        self._sizes = {name: os.path.getsize(name) for name in self._files.values()}
         self._pipes = [path for path in paths if is_pipe(path)]
         self.bytes_total = None if self._pipes else sum(self._sizes.values())
         self.bytes_read = 0
@@ -68,13 +69,13 @@ class Opener:
         if len(self._paths) == 1 and named == self._sizes.keys():
             return [(name, Place(os.path.basename(name), alone=True)) for name in named]
         roots = [os.path.abspath(path) for path in self._paths if os.path.isdir(path)]
-        paths = {name: Path(os.path.abspath(name)).parts for name in self._sizes}
+        paths = {name: tuple(location.split(os.sep)) for location, name in self._files.items()}
         about = layout.describing_files(list(paths.values())) if roots else set()
         for name in [name for name, path in paths.items() if path in about and name not in named]:
             self._account.note(_ABOUT_NOTE, name)
             del paths[name]
         # The folder that the user named is not itself a class.
-        below_root = len(roots) == 1 and all(len(path) > len(Path(roots[0]).parts) + 1 for path in paths.values())
+        below_root = len(roots) == 1 and min(map(len, paths.values()), default=0) > len(Path(roots[0]).parts) + 1
         places = layout.places(list(paths.values()), keep_sole_class=self._by_folder and below_root)
         return list(zip(paths, places, strict=True))
 

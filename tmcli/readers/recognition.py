@@ -18,13 +18,13 @@ _COLUMNS = re.compile(
     rb"(\xef\xbb\xbf)?\s*+(\S{1,80}+\r?\n)?(#|-DOCSTART-|[^\s{]\S{0,200}+([ \t]++\S{1,200}+){1,19}+[ \t]*+[\r\n])"
 )
 _TAGGED = re.compile(rb"-DOCSTART-|# (newdoc|sent_id)|\S{1,80}+([ \t]\S{1,40}){0,3}[ \t](O|[BIS]-\S+)\r?\n")
+_IN_MAILDIR = re.compile(rf"(?:^|[/\\])(?:cur|new)[/\\]{MAILDIR_FILE.pattern}[^/\\]*$")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?(\{\\rtf|<\?xml\s)")
 
 
 def suffix(name: str) -> str:
     stem, last = os.path.splitext(name.lower())
-    folder, file = os.path.split(name)
-    if os.path.basename(folder) in ("cur", "new") and MAILDIR_FILE.match(file) and not registry.by_suffix(last):
+    if not registry.by_suffix(last) and _IN_MAILDIR.search(name):
         return ""
     if last in COMPRESSED_SUFFIXES:
         last = os.path.splitext(stem)[1]
@@ -57,10 +57,10 @@ def recognise(
             return tagged
     if format not in (None, "text"):
         return format
-    sniffed = registry.sniff(head)
     if format == "text" and not alone:
         # In a collection a .txt file is one document, whatever it quotes.
-        return sniffed if sniffed in ("fasttext", "jsonl") else format
+        return registry.sniff(head, ("jsonl", "fasttext")) or format
+    sniffed = registry.sniff(head)
     if sniffed and (named or not ending or not sniffed.startswith("json")):  # A notebook is no corpus.
         return sniffed
     if _MARKUP.match(head):

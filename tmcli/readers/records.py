@@ -1,6 +1,5 @@
 """What a format yields: rows of a table, or finished records of a document format."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -21,10 +20,6 @@ class Rows:
 
     columns: dict[str, list[Any]]
     line: list[int]
-
-    def take(self, positions: Sequence[int]) -> "Rows":
-        columns = {name: [cells[i] for i in positions] for name, cells in self.columns.items()}
-        return Rows(columns, [self.line[i] for i in positions])
 
 
 @dataclass

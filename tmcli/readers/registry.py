@@ -10,6 +10,8 @@ that hold just one document, whose path is then its id.
 """
 
 import re
+from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
@@ -22,6 +24,7 @@ class Format(NamedTuple):
     signature: bytes | None = None
     table: bool = False
 
+    @cache  # noqa: B019
     def load(self) -> ModuleType:
         return import_module(f"tmcli.readers.formats.{self.module}")
 
@@ -61,11 +64,12 @@ SENTENCE_FORMATS = ("conll", "conllu")
 SNIFFED_BYTES = 8192
 
 
+@cache
 def by_suffix(suffix: str) -> str | None:
     return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
 
 
-def sniff(head: bytes) -> str | None:
+def sniff(head: bytes, among: Iterable[str] = FORMATS) -> str | None:
     """The format that a file's first bytes show, if any."""
     head = head[:SNIFFED_BYTES].removeprefix(b"\xef\xbb\xbf")
-    return next((name for name, f in FORMATS.items() if f.signature and re.match(f.signature, head)), None)
+    return next((name for name in among if (own := FORMATS[name].signature) and re.match(own, head)), None)

@@ -80,9 +80,9 @@ class Source:
         return InputError(f"{self.name}: {reason}" if line is None else f"{self.name}, line {line}: {reason}")
 
     def read_whole(self) -> bytes:
-        data = bytearray()
+        blocks, size = [], 0
         while block := self.stream.read(limits.BLOCK_BYTES):
-            data += block
-            if len(data) > limits.WHOLE_FILE_BYTES:
+            blocks.append(block)
+            if (size := size + len(block)) > limits.WHOLE_FILE_BYTES:
                 raise MalformedError(limits.TOO_LARGE)
-        return bytes(data)
+        return b"".join(blocks)

@@ -28,6 +28,8 @@ _FORWARD = re.compile(
     r"-{2,} ?(?:Forwarded (?:message|by)|Weitergeleitete Nachricht|Message transféré)|Begin forwarded message:$",
     re.IGNORECASE,
 )
+# All that the patterns of a quote or of an appended message can start with.
+_MAY_MATTER = re.compile(r"\s*+(?:[->|:}#]|[A-Za-z]{1,10}>|\*?(?:From|Von|De|Da|Van) ?:|(?i:begin forwarded))")
 _SENDER = re.compile(r"\*?(?:From|Von|De|Da|Van) ?:")
 
 
@@ -41,6 +43,10 @@ def without_quotes(lines: list[str], *, keep_forwards: bool) -> list[str]:
     while index < len(lines):
         line = lines[index]
         marker = line[:_LONGEST_MARKER].strip()
+        if not _MAY_MATTER.match(line):
+            kept.append(line)
+            has_own_words, index = has_own_words or bool(marker), index + 1
+            continue
         is_forward = _FORWARD.match(marker)
         if is_forward and keep_forwards:
             return kept + lines[index:]

@@ -4,7 +4,6 @@ import re
 from datetime import UTC, datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
-from email.message import Message
 from email.utils import parsedate_to_datetime
 
 from tmcli.readers.formats._charsets import decode_declared
@@ -16,9 +15,9 @@ _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.IGNORECASE)
 
 
-def decoded_headers(message: Message, charset: str | None) -> list[tuple[str, str]]:
+def decoded_headers(fields: list[tuple[str, str]], charset: str | None) -> list[tuple[str, str]]:
     """Each header's lower-case name and its value on one line. Raw bytes are taken to be in the body's charset."""
-    return [(name.lower(), decoded_header(value, charset)) for name, value in message.raw_items()]
+    return [(name.lower(), decoded_header(value, charset)) for name, value in fields]
 
 
 def decoded_header(value: str, charset: str | None) -> str:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import BinaryIO
 
 from tmcli.readers import limits
@@ -10,7 +11,7 @@ from tmcli.readers.records import MalformedError
 
 _TAG = re.compile(r"</?[A-Za-z][\w.-]*(?:\s[^<>]*)?/?>|<!--[^<>]*-->")
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_CONTROLS = bytes([*range(0x09), *range(0x0B, 0x20), 0x7F])
 # Those of the Federal Register; HTML has a sign for "blank", where a space is meant.
 _OWN_ENTITIES = {"&hyph;": "-", "&blank;": " "}
 _DECLARATION = re.compile(rb"\xef\xbb\xbf|<[!?][^<>]*>|\x1a")
@@ -36,16 +37,20 @@ def split_elements(stream: BinaryIO, name: str) -> Iterator[tuple[int, bytes]]:
         yield line, pending
 
 
+@cache
+def _tags(name: str, flags: int = 0) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    return re.compile(rf"<{name}(\s[^<>]*)?>", flags), re.compile(rf"</{name}>", flags)
+
+
 def element(piece: str, name: str) -> tuple[str, str]:
     """The attributes and the content of the one element that a piece should be."""
-    opening = re.match(rf"<{name}(\s[^<>]*)?>", piece, re.IGNORECASE)
-    if not opening:
+    start_tag, end_tag = _tags(name, re.IGNORECASE)
+    if not (opening := start_tag.match(piece)):
         raise MalformedError(f"there is text outside any <{name}> element")
-    closing = re.search(rf"</{name}>", piece, re.IGNORECASE)
-    if not closing:
+    if not (closing := end_tag.search(piece)):
         raise MalformedError(f"this <{name}> element is never closed; the file may have been cut short")
     rest = piece[closing.end() :]
-    if _DECLARATION.sub(b"", rest.encode()).strip():
+    if rest != "\n" and _DECLARATION.sub(b"", rest.encode()).strip():
         line = piece.count("\n", 0, len(piece) - len(rest.lstrip())) + 1
         raise MalformedError(f"there is text outside any <{name}> element", line)
     return opening[1] or "", piece[opening.end() : closing.start()]
@@ -53,12 +58,19 @@ def element(piece: str, name: str) -> tuple[str, str]:
 
 def field(content: str, name: str) -> str | None:
     """The content of the first `<name>`, as written."""
-    opening = re.search(rf"<{name}(?:\s[^<>]*)?>", content)
+    opening = _tags(name)[0].search(content)
     end = content.find(f"</{name}>", opening.end()) if opening else -1
     return content[opening.end() : end] if opening and end >= 0 else None
 
 
 def plain(content: str) -> str:
     """Without tags, entities and the control codes of the wire."""
-    text = _ENTITY.sub(lambda entity: _OWN_ENTITIES.get(entity[0]) or html.unescape(entity[0]), _TAG.sub(" ", content))
-    return _CONTROL.sub("", text).strip()
+    text = _TAG.sub(" ", content) if "<" in content else content
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: _character(entity[0]), text)
+    return text.encode().translate(None, _CONTROLS).decode().strip()
+
+
+@lru_cache(maxsize=1024)
+def _character(entity: str) -> str:
+    return _OWN_ENTITIES.get(entity) or html.unescape(entity)

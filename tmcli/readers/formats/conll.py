@@ -40,14 +40,19 @@ class _Layout:
             return [cell.strip(" ") for cell in line.split(self.delimiter)]
         return _SPACES.split(line)
 
-    def table(self, lines: list[str]) -> list[list[str]]:
-        """The quick way, for lines with one separator between their cells and none around them."""
+    def columns(self, lines: list[str]) -> list[list[str]] | None:
+        """None unless every line has all its cells."""
         separator = self.delimiter or " "
-        rows = [line.split(separator) for line in lines]
-        is_plain = ("\t" if separator == " " else " ") not in "".join(lines)
-        if is_plain and set(map(len, rows)) == {self.width} and all(map(all, rows)):
-            return rows
-        return [self.cells(line) for line in lines]
+        joined = f"{separator}\n{separator}".join(lines)
+        cells, step = joined.split(separator), self.width + 1
+        is_plain = ("\t" if separator == " " else " ") not in joined and "" not in cells
+        if is_plain and len(cells) + 1 == len(lines) * step and cells[self.width :: step].count("\n") + 1 == len(lines):
+            return [cells[at::step] for at in range(self.width)]
+        rows = list(map(self.cells, lines))
+        return list(map(list, zip(*rows, strict=True))) if all(map(self.is_whole, rows)) else None
+
+    def is_whole(self, row: list[str]) -> bool:
+        return len(row) == self.width and all(row)
 
     def is_remark(self, line: str, has_span_tags: bool) -> bool:
         """Of a line before a sentence's first token, which may itself be `#` or a hashtag."""
@@ -79,16 +84,16 @@ def read(source: Source) -> Iterator[Rows]:
             while skipped < len(lines) and layout.is_remark(lines[skipped], has_span_tags):
                 sentences.other(0, lines[skipped])
                 skipped += 1
-            rows = layout.table(lines[skipped:])
-            if set(map(len, rows)) - {layout.width} or not all(map(all, rows)):
-                at = next(n for n, row in enumerate(rows) if len(row) != layout.width or not all(row))
-                found = counted(sum(map(bool, rows[at])), "column")
-                reason = f"this line has {found}, and the others have {layout.width}"
-                source.reject(line + skipped + at, reason, "\n".join(lines))
-                sentences.drop()
-            elif rows:
-                cells = dict(zip(columns, map(list, zip(*rows, strict=True)), strict=True))
+            if not (words := lines[skipped:]):
+                continue
+            if found := layout.columns(words):
+                cells = dict(zip(columns, found, strict=True))
                 sentences.add(line + skipped, " ".join(cells[TOKENS]), cells)
+                continue
+            at, row = next((n, row) for n, row in enumerate(map(layout.cells, words)) if not layout.is_whole(row))
+            reason = f"this line has {counted(sum(map(bool, row)), 'column')}, and the others have {layout.width}"
+            source.reject(line + skipped + at, reason, "\n".join(lines))
+            sentences.drop()
         yield sentences.take()
 
 

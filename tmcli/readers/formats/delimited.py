@@ -10,7 +10,8 @@ from itertools import chain, islice
 
 from tmcli.readers import limits, names
 from tmcli.readers.blocks import text_blocks
-from tmcli.readers.grid import Block, read_grid
+from tmcli.readers.formats._regular_rows import Regular, cut_regular
+from tmcli.readers.grid import Block, Columns, read_grid
 from tmcli.readers.header import Row
 from tmcli.readers.records import Rows
 from tmcli.readers.source import Source
@@ -78,15 +79,19 @@ class _Splitter:
         # In a TSV file, how many tabs a whole row has: as many as the first line with any.
         self._tabs = 0
 
-    def blocks(self, texts: Iterable[tuple[int, str]]) -> Iterator[Block]:
+    def blocks(self, texts: Iterable[tuple[int, str]]) -> Iterator[Block | Columns]:
         # The lines of a record whose closing quote has not come yet.
         held: list[str] = []
         first = 1
         for line, text in texts:
             first = line - len(held)
+            if self._delimiter == "\t" and not self._tabs and (row := re.search(r"\t.*", text)):
+                self._tabs = row[0].count("\t")
+            if regular := self._regular(held, text, first):
+                held, first = _lines(regular.rest), regular.lines[-1]
+                yield Columns(regular.lines[:-1], regular.columns)
+                continue
             lines = held + _lines(text)
-            if self._delimiter == "\t" and not self._tabs:
-                self._tabs = next((row.count("\t") for row in lines if "\t" in row), 0)
             if held and '"' not in text and sum(map(len, lines)) <= limits.DOCUMENT_BYTES:
                 held = lines
                 continue
@@ -95,6 +100,15 @@ class _Splitter:
             yield block
         if held:
             yield self._split(held, first, final=True)[0]
+
+    def _regular(self, held: list[str], text: str, first: int) -> Regular | None:
+        if self._spaced or sum(map(len, held)) > len(text):
+            return None
+        found = cut_regular("".join([*held, text]), first, self._delimiter)
+        # In TSV, the lines that quotes join need a closer look.
+        if found and self._tabs and (found.rest or found.lines[-1] - first >= len(found.lines)):
+            return None
+        return found
 
     def _split(self, lines: list[str], first: int, final: bool) -> tuple[Block, int]:
         starts: list[int] = []

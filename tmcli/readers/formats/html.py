@@ -23,7 +23,7 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
     columns = {
         "title": page.title,
         "links": [_resolved(page.base, address) for address, _ in links],
-        "anchors": [" ".join("".join(anchor).split()) for _, anchor in links],
+        "anchors": [anchor for _, anchor in links],
     }
     yield Record(titled(page.title, page.main_text()), columns=columns, encoding=encoding)
 
@@ -34,6 +34,6 @@ def _leaves_page(address: str) -> bool:
 
 def _resolved(base: str, address: str) -> str:
     try:
-        return urljoin(base, address)
+        return urljoin(base, address) if base else address
     except ValueError:  # Not an address at all, such as "http://[oops".
         return address

@@ -3,17 +3,22 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
+import orjson
+
 from tmcli.readers import limits, names
-from tmcli.readers.decoding import decode_and_name
+from tmcli.readers.decoding import UTF8, decode_and_name
 from tmcli.readers.formats import jsonl
-from tmcli.readers.objects import as_rows, without_surrogates
+from tmcli.readers.objects import as_rows, may_be_rounded, without_surrogates
 from tmcli.readers.records import MalformedError, Rows
 from tmcli.readers.source import Source
 
 _SPACE = re.compile(r"\s*")
 _JSON_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\{")
+# An array of objects, and how the first begins, as all then usually do.
+_ARRAY = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*(\{\s*"[^"]{0,200}")')
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -21,12 +26,53 @@ def read(source: Source) -> Iterator[Rows]:
     if _JSON_LINES.match(source.stream.peek(1)):
         yield from jsonl.read(source)
         return
-    text, source.encoding = decode_and_name(source.read_whole(), source.options.encoding)
+    data, done = source.read_whole(), 0
+    if not source.options.encoding:
+        source.encoding = UTF8
+        for values, lines, is_last in _sound_blocks(data):
+            yield as_rows(source, values, lines)
+            if is_last:
+                return
+            done += len(values)
+    text, source.encoding = decode_and_name(data, source.options.encoding)
+    del data
+    yield from _one_by_one(source, text, done)
+
+
+def _sound_blocks(data: bytes) -> Iterator[tuple[list[Any], list[int], bool]]:
+    """An array's objects and their lines, a block at a time, for as long as that goes well; and whether it is the last.
+
+    A block ends where an object seems to. That it parses shows that this was no object within another.
+    """
+    if not (opening := _ARRAY.match(data)):
+        return
+    gap = re.compile(rb"\}(\s*+,\s*+)(?=%b)" % re.escape(opening[1]))
+    start = opening.start(1)
+    line = 1 + data.count(b"\n", 0, start)
+    while start < len(data):
+        cut = gap.search(data, start + limits.BLOCK_BYTES)
+        end, following = cut.span(1) if cut else (len(data), len(data))
+        try:
+            values = orjson.loads(b"".join([b"[", memoryview(data)[start:end], b"]" if cut else b""]))
+        except orjson.JSONDecodeError:
+            return
+        if data.find(b"\n", start, following) < 0:
+            lines = [line] * (len(values) + 1)
+        else:
+            starts = [start, *(found.end() for found in gap.finditer(data, start, end)), following]
+            lines = list(accumulate((data.count(b"\n", *own) for own in pairwise(starts)), initial=line))
+        if len(lines) != len(values) + 1 or may_be_rounded(values):
+            return
+        start, line = following, lines.pop()
+        yield values, lines, not cut
+
+
+def _one_by_one(source: Source, text: str, skipped: int) -> Iterator[Rows]:
     values: list[Any] = []
     lines: list[int] = []
     line, counted, batch_start = 1, 0, 0
     try:
-        for position, value in _records(source, text):
+        for position, value in islice(_records(source, text), skipped, None):
             line += text.count("\n", counted, position)
             counted = position
             values.append(value)

@@ -1,6 +1,7 @@
 """JSON Lines: an object on each line."""
 
 import io
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -9,7 +10,7 @@ import orjson
 
 from tmcli.readers import limits
 from tmcli.readers.blocks import ByteBlocks
-from tmcli.readers.objects import as_rows, without_surrogates
+from tmcli.readers.objects import as_rows, may_be_rounded, without_surrogates
 from tmcli.readers.records import Rows
 from tmcli.readers.source import Source
 
@@ -23,7 +24,7 @@ def read(source: Source) -> Iterator[Rows]:
             # orjson checks the UTF-8 as it parses, so a sound block is never decoded as a whole.
             with suppress(orjson.JSONDecodeError):
                 values = list(map(orjson.loads, io.BytesIO(block)))
-        if values is None:
+        if values is None or may_be_rounded(values):
             yield _line_by_line(source, blocks.decode(block, line), line)
             line += block.count(b"\n")
         else:
@@ -48,14 +49,12 @@ def _line_by_line(source: Source, text: str, first: int) -> Rows:
 
 
 def _parse(record: str) -> Any:
+    with suppress(orjson.JSONDecodeError):
+        if not may_be_rounded([value := orjson.loads(record)]):
+            return value
+    # Python's own writer emits NaN and half surrogate pairs, which strict JSON refuses. Joined files keep their byte
+    # order marks.
     try:
-        return orjson.loads(record)
-    except orjson.JSONDecodeError:
-        import json
-
-        # Python's own writer emits NaN and half surrogate pairs, which strict JSON refuses. Joined files keep
-        # their byte order marks.
-        try:
-            return without_surrogates(json.loads(record.lstrip("\ufeff")))
-        except json.JSONDecodeError as error:
-            raise ValueError(f"{error.msg} (column {error.colno})") from None
+        return without_surrogates(json.loads(record.lstrip("\ufeff")))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{error.msg} (column {error.colno})") from None

@@ -12,6 +12,7 @@ from tmcli.readers.options import ReadOptions
 from tmcli.readers.records import MalformedError, Record
 
 _CATEGORIES = ("topics", "places", "people", "orgs", "exchanges", "companies")
+_ITEM = re.compile(r"<D>([^<]+)</D>")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _DATE = re.compile(r"\s*(\d\d?)-([A-Z]{3})-(\d{4})(?:\s+(\d\d):(\d\d):(\d\d))?")
 _MOD_APTE = {("TRAIN", "YES"): "train", ("TEST", "YES"): "test"}
@@ -49,7 +50,8 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
 
 
 def _categories(content: str, name: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"<D>([^<]+)</D>", field(content, name.upper()) or "")))
+    listed = field(content, name.upper())
+    return list(dict.fromkeys(_ITEM.findall(listed))) if listed else []
 
 
 def _date(written: str) -> datetime | None:
