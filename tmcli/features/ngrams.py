@@ -50,13 +50,16 @@ class Ngrams(Block):
         names, spelling = cls.spell(training.wording)
         units = len(names)
 
-        def frequencies(shard: Shard) -> tuple[Ints, int]:
+        def frequencies(shard: Shard) -> tuple[Longs, Ints, int]:
             sequences = _units_of(shard, spelling, lead)
-            return count_ids([sequences.ids], [units], sequences.offsets).row_counts(), len(sequences.ids)
+            holders = count_ids([sequences.ids], [units], sequences.offsets).row_counts()
+            met = np.flatnonzero(holders)  # Few of a large vocabulary are in any one shard.
+            return met, holders[met], len(sequences.ids)
 
         counts, length = np.zeros(units, np.int64), 0
-        for own_counts, own_length in training.map(frequencies, "Counting terms"):
-            counts, length = counts + own_counts, length + own_length
+        for met, holders, own_length in training.map(frequencies, "Counting terms"):
+            counts[met] += holders
+            length += own_length
         kept = sorted(np.flatnonzero(counts >= training.min_df).tolist(), key=names.__getitem__)
         renumbered = np.full(units, -1, np.int32)
         renumbered[kept] = np.arange(len(kept))

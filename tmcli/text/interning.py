@@ -1,5 +1,7 @@
 """Gives equal stretches of bytes the same number, in order of first appearance."""
 
+from math import isqrt
+
 import numpy as np
 
 from tmcli.arrays import Bytes, Ints, Longs
@@ -9,11 +11,11 @@ from tmcli.text.spans import Spans
 _MIXER = -0x61C8864680B583EB  # 2**64 divided by the golden ratio
 
 
-def intern(spans: Spans, *, dense: bool = False) -> tuple[Ints, bytes]:
-    """Each span's number, and the distinct spans as lines. `dense` says that few of them repeat."""
+def intern(spans: Spans, expected: int = 50_000) -> tuple[Ints, bytes]:
+    """Each span's number, and the distinct spans as lines. It is fastest if about so many are `expected`."""
     count = len(spans.bounds)
     ids = np.empty(count, np.int32)
-    bits = count.bit_length() + 1 if dense else min(count.bit_length() + 1, 17)
+    bits = min(count, expected).bit_length() + 1
     while True:
         room = 3 << bits >> 2
         firsts = np.empty(room + 1, np.int32)
@@ -28,7 +30,9 @@ def intern(spans: Spans, *, dense: bool = False) -> tuple[Ints, bytes]:
 
 
 def intern_lines(lines: bytes) -> tuple[Ints, bytes]:
-    return intern(Spans.of_lines(lines), dense=True)
+    """For lines of which few repeat."""
+    spans = Spans.of_lines(lines)
+    return intern(spans, len(spans.bounds))
 
 
 def intern_strings(strings: list[str]) -> tuple[Ints, list[str]]:
@@ -40,7 +44,7 @@ def intern_strings(strings: list[str]) -> tuple[Ints, list[str]]:
 class LineInterner:
     """Numbers the lines of many batches, holding little more than the distinct ones."""
 
-    _PENDING_BYTES = 32_000_000
+    _PENDING_BYTES = 16_000_000
 
     def __init__(self) -> None:
         self._distinct = b""
@@ -58,7 +62,9 @@ class LineInterner:
 
     def _merge(self) -> None:
         known = self._distinct.count(b"\n")
-        ids, self._distinct = intern_lines(b"".join([self._distinct, *self._pending]))
+        spans = Spans.of_lines(b"".join([self._distinct, *self._pending]))
+        # Most lines recur from batch to batch, and a table with room for all would not stay in the cache.
+        ids, self._distinct = intern(spans, known + (len(spans.bounds) - known) // isqrt(len(self._pending) or 1))
         self._ids.append(ids[known:].copy())
         self._pending.clear()
 

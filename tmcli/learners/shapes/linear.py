@@ -14,7 +14,7 @@ from tmcli.sparse import Csr, top_to_bottom
 MOST_DENSE_WEIGHTS = 32_000_000
 _NEGLIGIBLE_SHARE = 0.002
 
-# Plain data: some outputs' weights, as columns or as the state of a pruned matrix with a row for each; and their biases.
+# Some outputs' weights, as columns or as the state of a pruned matrix with a row for each; and their biases.
 Part = tuple[Array | dict[str, Any], Any]
 
 
