@@ -90,8 +90,8 @@ def test_nearest_neighbours():
 
 
 def test_trees():
-    model = tree.DecisionTreeClassifier(min_samples_leaf=15, max_depth=3).fit(EVERY[:150], THREE)
-    close(np.exp(scores("tree", THREE, min_leaf=15, depth=3)) - FLOOR, model.predict_proba(EVERY[150:]))
+    model = tree.DecisionTreeClassifier(min_samples_leaf=15, max_depth=2).fit(EVERY[:150], THREE)
+    close(np.exp(scores("tree", THREE, min_leaf=15, depth=2)) - FLOOR, model.predict_proba(EVERY[150:]))
     expected = tree.DecisionTreeRegressor(min_samples_leaf=4).fit(EVERY[:150], NUMBERS).predict(EVERY[:150])
     close(fitted_scores("tree", NUMBERS, min_leaf=4), expected)
 

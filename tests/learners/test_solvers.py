@@ -15,6 +15,7 @@ def test_every_split_is_the_best_there_is(seed):
     generator = np.random.default_rng(seed)
     values = generator.integers(-3, 4, (60, 6)) * (generator.random((60, 6)) < [0.1, 0.3, 0.5, 0.8, 1, 1])
     values[:, 5] += 5 * (-1) ** seed
+    values[:, 3] = (values[:, 3] > 0) * (-1) ** (seed // 2)
     classes, weights, min_leaf = generator.integers(3, size=60), generator.integers(3, size=60) * 0.7, 1 + seed % 3
     grower = Grower(Csr.from_dense(values.T))
     grown = grower.grow(classes.astype(np.int32), weights, weights, Limits(99, min_leaf, 6), seed)
@@ -38,16 +39,15 @@ def test_every_split_is_the_best_there_is(seed):
     assert len(pending) == len(grown.features) > 10
 
 
-def test_adam_on_some_rows_ends_where_adam_on_all_does():
+def test_adam_on_some_rows_goes_where_adam_on_all_does():
     generator = np.random.default_rng(0)
-    ours, expected, mean, square = np.zeros((30, 5), np.float32), *np.zeros((3, 30, 5))
+    ours, expected, mean, square = np.zeros((30, 21), np.float32), *np.zeros((3, 30, 21))
     adam = Adam(ours, 0.01, 300)
     for time in range(1, 301):
-        rows, gradient = np.flatnonzero(generator.random(30) < np.geomspace(0.005, 1, 30)), np.zeros((30, 5))
-        gradient[rows] = generator.normal(size=(len(rows), 5))
-        adam.settle(rows)
-        adam.step(rows, gradient[rows].astype(np.float32), 0)
+        rows, gradient = np.flatnonzero(generator.random(30) < np.geomspace(0.005, 1, 30)), np.zeros((30, 21))
+        gradient[rows] = generator.normal(size=(len(rows), 21))
+        holders = Csr.from_dense(np.eye(30)[:, rows])
+        np.testing.assert_allclose(adam.product(holders), expected[rows], atol=1e-4)
+        adam.step(holders, gradient[rows].astype(np.float32), 0)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
         expected -= 0.01 * mean / (1 - 0.9**time) / (np.sqrt(square / (1 - 0.999**time)) + 1e-8)
-    adam.settle(np.arange(30))
-    np.testing.assert_allclose(ours, expected, atol=1e-4)

@@ -29,7 +29,9 @@ from tmcli.truth import Task
 
 # Those that hold other learners, or whose outputs are not one for each class.
 _NOT_MEMBERS = ("bagging", "voting", "stacking", "one-class", "rules")
-_SCALE_SAMPLE, _ENOUGH_HELD, _MOST_PAIRS = 1000, 3000, 2_000_000
+_SCALE_SAMPLE, _ENOUGH_HELD, _MOST_PAIRS = 1000, 1000, 2_000_000
+# The last sweeps of coordinate descent change neither a mean over bags nor the weight of a member.
+_ROUGH_TOLERANCE = 0.2
 
 
 def bagging(examples: Examples, settings: Settings) -> Shape:
@@ -41,7 +43,7 @@ def bagging(examples: Examples, settings: Settings) -> Shape:
     def bag(number: int) -> Shape:
         drawn = np.random.default_rng([examples.seed, number]).integers(len(vectors), size=size)
         part = replace(_subset(examples, vectors, drawn), seed=examples.seed + number, workers=SERIAL)
-        return _fit(name, part, settings)
+        return _fit(name, part, settings, roughly=True)
 
     members = examples.workers.each(bag, range(count), "Bagging")
     return _joined(examples, members, np.full(count, 1 / count, np.float32))
@@ -69,7 +71,7 @@ def stacking(examples: Examples, settings: Settings) -> Shape:
     inputs, truths = [], []
     for fitting, held in _folds(examples, settings["folds"]):
         part, unseen = _subset(examples, vectors, fitting), vectors.take(held)
-        scores = [_centred(examples, _fit(name, part, settings).scores(unseen)).ravel() for name in names]
+        scores = [_centred(examples, _fit(name, part, settings, roughly=True).scores(unseen)).ravel() for name in names]
         inputs.append(np.column_stack(scores).astype(np.float64))
         truths.append(dense(wanted.take(held)).ravel())
     scores_of_pairs, truth = np.concatenate(inputs), np.concatenate(truths)
@@ -110,9 +112,11 @@ def _checked(name: str, task: Task) -> str:
     return name
 
 
-def _fit(name: str, examples: Examples, settings: Settings) -> Shape:
+def _fit(name: str, examples: Examples, settings: Settings, *, roughly: bool = False) -> Shape:
     """On its defaults, but for the class weights."""
     own = {**Plan(name, {}).completed(), "class_weight": settings["class_weight"]}
+    if roughly:
+        own["tolerance"] = _ROUGH_TOLERANCE
     shape: Shape = lazy.load(f"tmcli.learners.methods.{LEARNERS[name].location}")(examples, own)
     return shape
 

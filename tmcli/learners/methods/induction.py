@@ -78,12 +78,14 @@ class _Coverer:
         while len(rule.conjunction) < self._settings["terms"]:
             hits, misses = self._counts(rule.rows)
             all_hits = int(self._members[rule.rows].sum())
-            without = self._precisions(all_hits - hits, len(rule.rows) - all_hits - misses)
-            precisions = np.stack([without, self._precisions(hits, misses)])
+            all_misses = len(rule.rows) - all_hits
+            precisions = self._precisions(np.array([all_hits - hits, hits]), np.array([all_misses - misses, misses]))
             wanted, term = divmod(int(precisions.argmax()), len(hits))
             if precisions[wanted, term] <= rule.precision:
                 break
-            rows = rule.rows[np.isin(rule.rows, self._documents(term)) == wanted]
+            holds = np.zeros(len(is_left), bool)
+            holds[self._documents(term)] = True
+            rows = rule.rows[holds[rule.rows] == wanted]
             rule = _Found(precisions[wanted, term], [*rule.conjunction, (term, bool(wanted))], rows)
             best = max(best, rule, key=_worth)
         return best

@@ -1,6 +1,7 @@
 """A neural network with hidden layers of rectifiers."""
 
 import math
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -25,7 +26,7 @@ _USUAL_STEPS, _FEWEST_EPOCHS = 300, 2
 # A small corpus is learned by heart well before that: an epoch for every so many steps is enough.
 _STEPS_AN_EPOCH = 6
 _FEATURES_A_DOCUMENT, _FEATURES = 15, (1000, 30_000)
-# The weights, their gradient and Adam's two averages.
+# The weights, Adam's two averages, and the stored copy.
 _BYTES_PER_WEIGHT = 16
 
 
@@ -60,6 +61,11 @@ def mlp(examples: Examples, settings: Settings) -> Network:
     )
 
 
+@cache
+def _identity(size: int) -> Csr:
+    return Csr.of(np.arange(size + 1), np.arange(size), np.ones(size), size)
+
+
 class _Layers:
     def __init__(self, sizes: list[int], task: Task, settings: Settings, steps: int, draws: np.random.Generator):
         def drawn(rows: int, inputs: int, outputs: int) -> Floats:
@@ -77,9 +83,7 @@ class _Layers:
     def learn(self, vectors: Csr, wanted: Floats, row_weights: Floats) -> float:
         """One step. Returns the summed loss before it."""
         holders = vectors.transposed()
-        present = np.flatnonzero(np.diff(holders.indptr))
-        self._adams[0].settle(present)
-        sums, inputs = vectors.dot(self._weights[0]) + self._biases[0], []
+        sums, inputs = self._adams[0].product(holders) + self._biases[0], []
         for weights, biases in zip(self._weights[1:], self._biases[1:], strict=True):
             inputs.append(np.maximum(sums, 0))
             sums = inputs[-1] @ weights + biases
@@ -87,16 +91,18 @@ class _Layers:
         total = row_weights.sum()
         slopes, penalty = (said - wanted) * (row_weights / total)[:, None], float(self._alpha / total)
         for layer in range(len(inputs), -1, -1):
-            self._bias_adams[layer].step(np.arange(1), slopes.sum(axis=0), 0)
+            self._bias_adams[layer].step(_identity(1), slopes.sum(axis=0), 0)
             if layer:
                 given = inputs[layer - 1]
                 gradients, slopes = given.T @ slopes, (slopes @ self._weights[layer].T) * (given > 0)
-                self._adams[layer].step(np.arange(len(gradients)), gradients, penalty)
-        self._adams[0].step(present, holders.take(present).dot(slopes), penalty)
+                self._adams[layer].step(_identity(len(gradients)), gradients, penalty)
+        self._adams[0].step(holders, slopes, penalty)
         return float(losses @ row_weights)
 
     def finished(self) -> tuple[list[Floats], list[Floats]]:
-        self._adams[0].settle(np.arange(len(self._weights[0])))
+        width = len(self._weights[0])
+        # Reading a row brings it up to date.
+        self._adams[0].product(Csr.of(np.arange(width + 1), np.zeros(width), np.zeros(width), 1))
         return self._weights, [biases[0] for biases in self._biases]
 
     def _judged(self, sums: Floats, wanted: Floats) -> tuple[Floats, Floats]:

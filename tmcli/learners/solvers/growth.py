@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmcli.arrays import Doubles, Floats, Ints, Longs, owners
+from tmcli.arrays import Bytes, Doubles, Floats, Ints, Longs, owners
 from tmcli.kernels import kernel
 from tmcli.learners.shapes.trees import LEAF
 from tmcli.sparse import Csr
 
 # Reading a candidate's entry from the rows costs about this many times as much as passing over one.
 _COST_OF_LINKING = 4
+_COMMON_SHARE = 0.01
 _MODULUS = 2**31 - 1
 
 
@@ -55,6 +56,16 @@ class Grower:
         if ((np.diff(columns.data) < 0) & (np.diff(features) == 0)).any():
             order = np.lexsort((columns.data, features))
             self._columns = Csr(columns.indptr, columns.indices[order], columns.data[order], columns.width)
+        # A common feature that has only one value also gets a bit for each row.
+        common, values = np.flatnonzero(np.diff(columns.indptr) > _COMMON_SHARE * columns.width), self._columns.data
+        common = common[values[columns.indptr[common]] == values[columns.indptr[common + 1] - 1]]
+        self._bitmaps = np.empty((len(common), -(-columns.width // 8)), np.uint8)
+        for bitmap, feature in zip(self._bitmaps, common.tolist(), strict=True):
+            is_held = np.zeros(columns.width, bool)
+            is_held[columns.indices[columns.indptr[feature] : columns.indptr[feature + 1]]] = True
+            bitmap[:] = np.packbits(is_held, bitorder="little")
+        self._bitmap_at = np.full(self.width, -1)
+        self._bitmap_at[common] = np.arange(len(common)) * self._bitmaps.shape[1]
 
     def grow(self, channels: Ints, amounts: Doubles, weights: Doubles, limits: Limits, seed: int) -> Grown:
         """Rows of weight 0 take no part. Thread-safe."""
@@ -64,8 +75,8 @@ class Grower:
         thresholds, places = np.zeros(most), np.full(len(rows), -1, np.int32)
         places[order] = np.arange(len(order), dtype=np.int32)
         nodes = _grow(
-            rows.indptr, rows.indices, rows.data, columns.indptr, columns.indices, columns.data, self.width, channels,
-            kinds, amounts, weights, limits.depth, limits.min_leaf, limits.tried, limits.at_random,
+            rows.indptr, rows.indices, rows.data, columns.indptr, columns.indices, columns.data, self.width,
+            self._bitmaps, self._bitmap_at, channels, kinds, amounts, weights, limits.depth, limits.min_leaf, limits.tried, limits.at_random,
             1 + seed % (_MODULUS - 1), order, len(order),
             places, np.arange(self.width, dtype=np.int32), np.zeros(self.width, np.int64),
             np.empty(2 * len(rows.data), np.int32), np.empty(len(rows.data), np.float32),
@@ -95,8 +106,8 @@ def _sort(values: Floats, holders: Ints, count: int) -> None:
 
 
 def _best_cut(
-    values: Floats, holders: Ints, count: int, size: int, channels: Ints, amounts: Doubles, weights: Doubles,
-    totals: Doubles, weight: float, squares: float, moved: Doubles, min_leaf: int, chance: float,
+    values: Floats, holders: Ints, count: int, size: int, channels: Ints, kinds: int, amounts: Doubles,
+    weights: Doubles, totals: Doubles, weight: float, squares: float, moved: Doubles, min_leaf: int, chance: float,
 ) -> tuple[float, float]:  # fmt: skip
     """The merit and threshold for ascending values, which `count` of a node's `size` rows hold.
 
@@ -111,21 +122,23 @@ def _best_cut(
     for sign in range(-1, 2, 2):
         first, taken, off_weight, off_squares, overlap = count - 1 if sign > 0 else 0, 0, 0.0, 0.0, 0.0
         while taken < count and sign * values[first - sign * taken] > 0:
-            row, value = holders[first - sign * taken], sign * float(values[first - sign * taken])
-            channel, amount, taken = channels[row], amounts[row], taken + 1
-            off_weight += weights[row]
-            off_squares += amount * (2 * moved[channel] + amount)
-            overlap += amount * totals[channel]
-            moved[channel] += amount
+            value = values[first - sign * taken]
+            while taken < count and values[first - sign * taken] == value:
+                row, taken = holders[first - sign * taken], taken + 1
+                channel, amount = channels[row], amounts[row]
+                off_weight += weights[row]
+                off_squares += amount * (2 * moved[channel] + amount)
+                overlap += amount * totals[channel]
+                moved[channel] += amount
             following = sign * float(values[first - sign * taken]) if taken < count else 0.0
             following = max(following, 0.0) if has_zeros else following
-            is_cut = following < value if chance < 0 else following < sign * fixed < value
+            is_cut = chance < 0 or following < sign * fixed < sign * value
             if is_cut and min_leaf <= taken <= size - min_leaf:
                 merit = off_squares / off_weight + (squares - 2 * overlap + off_squares) / (weight - off_weight)
                 if merit > best:
-                    best, threshold = merit, sign * (value + following) / 2 if chance < 0 else fixed
-        for undone in range(taken):
-            moved[channels[holders[first - sign * undone]]] = 0
+                    best, threshold = merit, (value + sign * following) / 2 if chance < 0 else fixed
+        for undone in range(min(taken, kinds)):
+            moved[undone if kinds <= taken else channels[holders[first - sign * undone]]] = 0
     return best, threshold
 
 
@@ -149,6 +162,7 @@ def _split(
 @kernel
 def _grow(
     indptr: Longs, indices: Ints, data: Floats, by_indptr: Longs, by_rows: Ints, by_values: Floats, width: int,
+    bitmaps: Bytes, bitmap_at: Longs,
     channels: Ints, kinds: int, amounts: Doubles, weights: Doubles, most_depth: int, min_leaf: int, tried: int,
     at_random: bool, state: int, order: Ints, rows: int, places: Ints, pool: Ints, heads: Longs, links: Ints,
     linked_values: Floats, holders: Ints, values: Floats, totals: Doubles, moved: Doubles, pending: Longs,
@@ -156,8 +170,8 @@ def _grow(
 ) -> int:  # fmt: skip
     """A node's rows are a stretch of `order`, and `places` is its inverse. Returns the number of nodes.
 
-    A large node picks its rows out of the candidates' columns. A small one reads its own rows, and chains the entries
-    of each candidate from `heads`, where 0 marks a feature that is no candidate and 1 the end of a chain.
+    A large node picks its rows out of the candidates' columns or bitmaps. A small one reads its own rows, and chains
+    the entries of each candidate from `heads`, where 0 marks a feature that is no candidate and 1 the end of a chain.
     """
     nodes, waiting = 0, 4
     pending[0], pending[1], pending[2], pending[3] = 0, rows, 0, -1
@@ -189,7 +203,8 @@ def _grow(
                     state, share = _drawn(state)
                     other = at + int(share * (width - at))
                     pool[at], pool[other] = pool[other], pool[at]
-                in_columns += by_indptr[pool[at] + 1] - by_indptr[pool[at]]
+                length = by_indptr[pool[at] + 1] - by_indptr[pool[at]]
+                in_columns += min(length, size) if bitmap_at[pool[at]] >= 0 else length
                 heads[pool[at]] = 1
             reads_rows, linked = entries * (1 + _COST_OF_LINKING * (drawn - first) / width) < in_columns, 0
             for place in range(start, end if reads_rows else start):
@@ -206,15 +221,20 @@ def _grow(
                     count, link = count + 1, np.int64(links[2 * link]) - 2
                 if count > 1 and by_values[by_indptr[feature]] < by_values[by_indptr[feature + 1] - 1]:
                     _sort(values, holders, count)
-                if not reads_rows:
+                if not reads_rows and bitmap_at[feature] >= 0 and size < by_indptr[feature + 1] - by_indptr[feature]:
+                    bitmap, value = bitmap_at[feature], by_values[by_indptr[feature]]
+                    for place in range(start, end):
+                        holders[count], values[count] = order[place], value
+                        count += bitmaps[bitmap + (order[place] >> 3)] >> (order[place] & 7) & 1
+                elif not reads_rows:
                     for at in range(by_indptr[feature], by_indptr[feature + 1]):
                         holders[count], values[count] = by_rows[at], by_values[at]
                         count += (places[by_rows[at]] >= start) & (places[by_rows[at]] < end)
                 if count >= min_leaf:
                     state, share = _drawn(state)
                     merit, cut = _best_cut(
-                        values, holders, count, size, channels, amounts, weights, totals, weight, squares, moved,
-                        min_leaf, share if at_random else -1.0,
+                        values, holders, count, size, channels, kinds, amounts, weights, totals, weight, squares,
+                        moved, min_leaf, share if at_random else -1.0,
                     )  # fmt: skip
                     if merit > best:
                         best, chosen, threshold = merit, feature, cut  # type: ignore[assignment]
