@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import os
+import random
 import threading
 from datetime import datetime
 from pathlib import Path
@@ -152,3 +153,14 @@ def test_a_named_pipe_is_written_to(tmp_path, format):
 def test_a_full_disk_is_a_system_fault(format):
     with pytest.raises(OSError, match="No space"):
         write_table(Path("/dev/full"), [{"a": [1]}], format)
+
+
+@pytest.mark.parametrize("width", [1, 3])
+@pytest.mark.parametrize(("name", "delimiter"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_any_text_is_read_back_by_the_csv_module(tmp_path, width, name, delimiter):
+    generator = random.Random(width)
+    batch = {f"c{n}": ["".join(generator.choices('aé,\t"\n\r ', k=k % 4)) for k in range(500)] for n in range(width)}
+    write_table(tmp_path / name, [batch], verbatim=True)
+    with (tmp_path / name).open(encoding="utf-8", newline="") as file:
+        rows = list(csv.reader(file, delimiter=delimiter, strict=True))
+    assert rows == [list(batch), *map(list, zip(*batch.values(), strict=True))]

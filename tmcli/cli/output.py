@@ -5,9 +5,12 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from tmcli.escaping import inert
+
+_ROWS_AT_A_TIME = 1000
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,10 @@ class Output:
         elif self.is_terminal:
             self.table(columns, [[row.get(column) for column in columns] for row in rows], title)
         else:
-            sys.stdout.writelines("\t".join([self._text(row.get(c)) for c in columns]) + "\n" for row in rows)
+            remaining = iter(rows)
+            while some := list(islice(remaining, _ROWS_AT_A_TIME)):
+                cells = (self._texts([row.get(column) for row in some]) for column in columns)
+                sys.stdout.write("\n".join(map("\t".join, zip(*cells, strict=True))) + "\n")
             sys.stdout.flush()
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[Any]], title: str | None = None) -> None:
@@ -91,6 +97,9 @@ class Output:
             end = next_end
             text.append(inert(cell.text[start:end]), cell.styles[number] if cell.styles else "bold yellow")
         return text.append(inert(cell.text[end:]))
+
+    def _texts(self, values: list[Any]) -> Iterable[str]:
+        return map(inert if set(map(type, values)) == {str} else self._text, values)
 
     def _text(self, value: Any) -> str:
         match value:

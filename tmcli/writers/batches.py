@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, time
+from itertools import repeat
 from typing import IO, Any
 
 import orjson
@@ -20,7 +21,7 @@ def height(batch: Batch) -> int:
 
 
 def rows_of(batch: Batch) -> Iterator[dict[str, Any]]:
-    return (dict(zip(batch, cells, strict=True)) for cells in zip(*batch.values(), strict=True))
+    return map(dict, map(zip, repeat(list(batch)), zip(*batch.values(), strict=True)))
 
 
 @dataclass
@@ -30,16 +31,18 @@ class Spool:
     file: IO[bytes]
     columns: list[str]
     heights: list[int]
+    # For the cells of a column that a batch lacks.
+    blank: Any
 
     def __iter__(self) -> Iterator[Batch]:
         self.file.seek(0)
         for rows in self.heights:
             batch = pickle.load(self.file)
-            yield {name: batch.get(name) or [None] * rows for name in self.columns}
+            yield {name: batch.get(name) or [self.blank] * rows for name in self.columns}
 
 
 @contextmanager
-def spooled(batches: Iterable[Batch]) -> Iterator[Spool]:
+def spooled(batches: Iterable[Batch], blank: Any = None) -> Iterator[Spool]:
     with tempfile.TemporaryFile() as file:
         columns: dict[str, None] = {}
         heights = []
@@ -47,7 +50,7 @@ def spooled(batches: Iterable[Batch]) -> Iterator[Spool]:
             columns |= dict.fromkeys(batch)
             heights.append(height(batch))
             pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
-        yield Spool(file, list(columns), heights)
+        yield Spool(file, list(columns), heights, blank)
 
 
 def as_json(value: Any) -> bytes:
@@ -55,6 +58,23 @@ def as_json(value: Any) -> bytes:
         return orjson.dumps(value, str, orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
     except orjson.JSONEncodeError:  # An integer beyond 64 bits, or half of a surrogate pair.
         return json.dumps(value, default=as_text, separators=(",", ":")).encode()
+
+
+def each_as_json(values: Iterable[Any]) -> list[bytes]:
+    values = list(values)
+    try:
+        return list(map(orjson.dumps, values))  # Twice as fast without its options, which few values need.
+    except orjson.JSONEncodeError:
+        return list(map(as_json, values))
+
+
+def as_texts(cells: list[Any]) -> list[str]:
+    types = set(map(type, cells))
+    if types <= {str}:
+        return cells
+    if types <= {int} or (types <= {float} and not any(map(math.isnan, cells))):
+        return list(map(repr, cells))
+    return list(map(as_text, cells))
 
 
 def as_text(cell: Any) -> str:

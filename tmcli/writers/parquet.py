@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
+from itertools import chain
 from typing import IO, Any
 
 import polars as pl
 
-from tmcli.writers.batches import Batch, as_text, spooled
+from tmcli.writers.batches import Batch, as_text, each_as_json, spooled
 from tmcli.writers.files import staged
 
 _SCALARS: dict[type, pl.DataType] = {
@@ -34,7 +35,7 @@ class _Shape:
         if int in types:
             self._largest = max(self._largest, *(abs(cell) for cell in cells if type(cell) is int))
         if types & {list, tuple}:
-            self._inner[None].add([item for cell in cells if isinstance(cell, list | tuple) for item in cell])
+            self._inner[None].add(list(chain.from_iterable(cell for cell in cells if type(cell) in (list, tuple))))
         if dict in types:
             fields = defaultdict(list)
             for key, item in (pair for cell in cells if isinstance(cell, dict) for pair in cell.items()):
@@ -83,4 +84,6 @@ def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
 def _series(name: str, cells: list[Any], dtype: pl.DataType | None) -> pl.Series:
     if dtype is None:
         return pl.Series(name, [cell if cell is None else as_text(cell) for cell in cells], pl.String)
+    if dtype == pl.List(pl.String):  # From Python's lists, Polars would make a series for each cell.
+        return pl.Series(name, each_as_json(cells), pl.Binary).cast(pl.String).str.json_decode(dtype)
     return pl.Series(name, cells, dtype, strict=False)

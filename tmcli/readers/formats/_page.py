@@ -126,11 +126,8 @@ class Page:
             self._link = attributes["href"].strip(), "", len(self._pieces)
         elif tag == "img" and self._link:
             address, text, first = self._link
-            self._link = (
-                address,
-                f"{text}{''.join(self._pieces[first:])} {attributes.get('alt', '')} ",
-                len(self._pieces),
-            )
+            text += f"{''.join(self._pieces[first:])} {attributes.get('alt', '')} "
+            self._link = address, text, len(self._pieces)
 
     def _end_link(self) -> None:
         if self._link:

@@ -43,5 +43,5 @@ def cut_regular(text: str, line: int, delimiter: str) -> Regular | None:
     columns = [cells[at : -1 : width + 1] for at in range(width)]
     if "\n" not in marked:
         return Regular(columns, list(range(line, line + count + 1)), rest)
-    breaks = (map(str.count, column, repeat("\n")) for column in columns)
+    breaks = (map(str.count, column, repeat("\n")) for column in columns if "\n" in "".join(column))
     return Regular(columns, list(accumulate(map(sum, zip(repeat(1), *breaks)), initial=line)), rest)

@@ -28,9 +28,8 @@ _ESCAPED_FROM = re.compile(rb">(?<=[\r\n]>)(?=>*From )")
 
 def is_whole(name: str, head: bytes) -> bool:
     """Whether the path identifies the mail. An mbox grows, and a Maildir renames a mail once it has been read."""
-    return not (
-        head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"From ") or MAILDIR_FILE.match(os.path.basename(name))
-    )
+    is_mbox = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"From ")
+    return not (is_mbox or MAILDIR_FILE.match(os.path.basename(name)))
 
 
 def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:

@@ -1,5 +1,6 @@
 """A PDF's text layer, read with PDFium. Its scripts are never run."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -10,7 +11,7 @@ from tmcli.readers.options import ReadOptions
 from tmcli.readers.records import MalformedError, Record
 
 # PDFium joins a word that was hyphenated at the end of a line, and leaves one of these where the hyphen was.
-_MARKS = dict.fromkeys(map(ord, "\x02\ufffe\xad\r\0"))
+_MARKS = re.compile("[\x02\ufffe\xad\r\0]")
 _LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
 
 
@@ -35,7 +36,7 @@ def _page_texts(document: pypdfium2.PdfDocument) -> Iterator[str]:
     length = 0
     for page in document:
         with closing(page), closing(page.get_textpage()) as layer:
-            text = layer.get_text_range().translate(_MARKS).strip()
+            text = _MARKS.sub("", layer.get_text_range()).strip()
         length += len(text)
         if length > limits.DOCUMENT_BYTES:
             raise MalformedError(limits.TOO_LONG)

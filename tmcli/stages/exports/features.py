@@ -2,10 +2,10 @@
 
 import tempfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import polars as pl
 
 from tmcli.arrays import Longs, owners
@@ -23,7 +23,7 @@ from tmcli.writers.files import staged
 
 
 def columns(request: Request) -> Iterator[Batch]:
-    if request.choices.part:
+    if request.options.part:
         raise InputError("a table of features lists the columns' names; --part needs --format svmlight, mtx or npz")
     first = 1
     for spec, names in request.artifact.read_json("vocabulary.json").items():
@@ -84,5 +84,6 @@ def _outcomes(truth: Truth) -> list[str]:
     """Classes are numbered from 1, and 0 is SVMlight's mark of an unlabelled document."""
     if truth.task is Task.REGRESSION:
         return list(map(repr, truth.targets.tolist()))
-    numbers = [",".join(map(str, ids.tolist())) for ids in np.split(truth.ids + 1, truth.offsets[1:-1])]
+    ids = list(map(str, (truth.ids + 1).tolist()))
+    numbers = [",".join(ids[start:end]) for start, end in pairwise(truth.offsets.tolist())]
     return [text if known else "0" for text, known in zip(numbers, truth.known.tolist(), strict=True)]
