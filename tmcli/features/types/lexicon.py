@@ -77,16 +77,17 @@ class Lexicon(Fixed):
         return self.categories
 
     def all_values(self, wording: Wording) -> Callable[[Shard], Csr]:
-        count_phrases, weights = self.listed.extractor(wording), self.weights.to_scipy()
+        count_phrases = self.listed.extractor(wording)
         longest = _longest_prefixes(self.prefixes, wording.lexicon.words)[wording.lexicon.word_of_form]
         spelling = Sequences.of_optional(longest)
 
         def extract(shard: Shard) -> Csr:
             found = shard.tokens.spelled(spelling)
             counts = side_by_side([count_phrases(shard), count_ids([found.ids], [len(self.prefixes)], found.offsets)])
-            sums = counts.to_scipy() @ weights
-            data = sums.data if self.divisor is None else np.log1p(sums.data) / self.divisor
-            return Csr.of(sums.indptr, sums.indices, data, weights.shape[1])
+            uses = self.weights.take(counts.indices)
+            uses = uses.with_data(uses.data * np.repeat(counts.data, np.diff(uses.indptr)))
+            sums = uses.sum_rows(np.arange(len(uses)), counts.indptr)
+            return sums if self.divisor is None else sums.with_data(np.log1p(sums.data) / np.float32(self.divisor))
 
         return extract
 

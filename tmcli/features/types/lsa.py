@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from tmcli.arrays import Floats, offsets_of, unit_rows
+from tmcli.clustering.factors import singular_vectors
+from tmcli.clustering.points import Points
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fitting import Layout, RecipeFitter
@@ -32,8 +34,6 @@ class Lsa(Fixed):
 
     @classmethod
     def fit(cls, argument: str | None, training: TrainingText) -> Self:
-        from sklearn.utils.extmath import randomized_svd
-
         dimensions = size_of("lsa", argument, 100, 1000)
         words = Words.fit("1", training)
         if not words.width:
@@ -43,8 +43,9 @@ class Lsa(Fixed):
         words, counts = words.keeping(common), counts.keep_columns(common)
         layout = Layout(["words"], offsets_of([words.width]), np.array([True]))
         recipe = RecipeFitter(Piles.of(counts), layout).fit(Weighting())
-        _, values, axes = randomized_svd(recipe.transform(counts).to_scipy(), dimensions, random_state=training.seed)
-        return cls(words, recipe, np.ascontiguousarray(axes[values > 1e-4 * values[0]].T, np.float32))
+        points = Points.of(recipe.transform(counts), training.workers)
+        values, axes = singular_vectors(points, dimensions, training.seed)
+        return cls(words, recipe, np.ascontiguousarray(axes[:, values > 1e-4 * values[0]], np.float32))
 
     def all_names(self) -> list[str]:
         """Each after the words that weigh most in it."""

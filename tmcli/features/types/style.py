@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles, owners
+from tmcli.arrays import Array, Doubles, Longs
+from tmcli.clustering.matrices import product
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed, check_moments, moments, standardized
@@ -15,6 +16,8 @@ from tmcli.text.characters import DIGIT, EMOJI, FLAG_HALF, first_roles
 
 SENTENCE_ENDS = ".!?。।॥؟۔։።"
 _LONG_WORD = 7
+# The parts that a token can play in a sentence.
+_WORD, _END = 1, 2
 _LENGTHS = ("words", "characters", "sentences")
 _MANNER = (
     "word length", "sentence length", "distinct words", "words used once", "long words", "capitalized words",
@@ -64,41 +67,49 @@ def measurer(wording: Wording, names: tuple[str, ...]) -> Callable[[Shard], Doub
     sizes = np.fromiter(map(len, lexicon.words), np.int32)[word_of_form]
     initials = np.array(lexicon.words, "U1")[word_of_form]
     is_end = np.isin(initials, [*SENTENCE_ENDS])
-    shares = {
-        "long words": is_word & (sizes >= _LONG_WORD),
-        "capitalized words": np.array([form[:1].isupper() for form in forms], bool),
-        "words in capitals": np.array([form.isupper() for form in forms], bool) & (sizes > 1),
-        "numbers": roles == DIGIT,
-        "punctuation": is_mark,
-        "commas": np.isin(initials, [*",、،"]),
-        "questions": np.isin(initials, [*"?؟"]),
-        "exclamations": initials == "!",
-        "emoji": is_emoji,
-    }
+    # What a token of each form adds to its document's totals.
+    adds: dict[str, Array] = {"words": is_word, "characters": sizes}
+    if has_manner := names != _LENGTHS:
+        adds |= {
+            "letters": sizes * is_word,
+            "long words": is_word & (sizes >= _LONG_WORD),
+            "capitalized words": np.array([form[:1].isupper() for form in forms], bool),
+            "words in capitals": np.array([form.isupper() for form in forms], bool) & (sizes > 1),
+            "numbers": roles == DIGIT,
+            "punctuation": is_mark,
+            "commas": np.isin(initials, [*",、،"]),
+            "questions": np.isin(initials, [*"?؟"]),
+            "exclamations": initials == "!",
+            "emoji": is_emoji,
+        }
+    table, parts = np.stack([*adds.values()], axis=1, dtype=np.float32), (is_word * _WORD + is_end * _END).astype("B")
+    counted_word = np.where(is_word, word_of_form, np.int32(-1))
 
     def measure(shard: Shard) -> Doubles:
         offsets, tokens = shard.tokens.sequences.offsets, shard.tokens.forms[shard.tokens.sequences.ids]
-        documents, lengths = owners(offsets), np.diff(offsets)
-
-        def total(of_token: Array) -> Doubles:
-            return np.bincount(documents, of_token, len(lengths)).astype(np.float64)
-
-        in_words = is_word[tokens]
-        # A sentence starts at a word with a document's start or a closing mark between it and the word before.
-        stretches = (np.cumsum(is_end[tokens]) + documents)[in_words]
-        sentences = np.bincount(documents[in_words][np.diff(stretches, prepend=-1) > 0], minlength=len(lengths))
-        words = total(in_words)
-        uses = count_ids([np.where(in_words, word_of_form[tokens], np.int32(-1))], [len(lexicon.words)], offsets)
-        found = {
-            "words": np.log1p(words),
-            "characters": np.log1p(total(sizes[tokens])),
-            "sentences": np.log1p(sentences),
-            "word length": total(sizes[tokens] * in_words) / words.clip(1),
-            "sentence length": np.log1p(words / sentences.clip(1)),
-            "distinct words": np.diff(uses.indptr) / words.clip(1),
-            "words used once": np.bincount(owners(uses.indptr), uses.data == 1, len(lengths)) / words.clip(1),
-            **{name: total(flags[tokens]) / lengths.clip(1) for name, flags in shares.items() if name in names},
-        }
+        sums = product(Csr.of(offsets, tokens, np.ones(len(tokens), np.float32), len(table)), table)
+        totals, lengths = dict(zip(adds, sums.T.astype(np.float64), strict=True)), np.diff(offsets)
+        words, sentences = totals["words"], _sentences(parts[tokens], offsets)
+        found = {name: total / lengths.clip(1) for name, total in totals.items()}
+        found |= zip(_LENGTHS, np.log1p([words, totals["characters"], sentences]), strict=True)
+        if has_manner:
+            uses = count_ids([counted_word[tokens]], [len(lexicon.words)], offsets)
+            found |= {
+                "word length": totals["letters"] / words.clip(1),
+                "sentence length": np.log1p(words / sentences.clip(1)),
+                "distinct words": np.diff(uses.indptr) / words.clip(1),
+                "words used once": np.diff(np.flatnonzero(uses.data == 1).searchsorted(uses.indptr)) / words.clip(1),
+            }
         return np.where(lengths[:, None] > 0, np.column_stack([found[name] for name in names]), np.nan)
 
     return measure
+
+
+def _sentences(parts: Array, offsets: Longs) -> Longs:
+    """A sentence starts at a word with a document's start or a closing mark between it and the word before."""
+    places = np.flatnonzero(parts)
+    parts, offsets = parts[places], places.searchsorted(offsets)
+    follows_word = np.append(False, parts & _WORD > 0)
+    follows_word[offsets] = False
+    is_start = (parts == _WORD + _END) | ((parts == _WORD) & ~follows_word[:-1])
+    return np.diff(np.flatnonzero(is_start).searchsorted(offsets))

@@ -76,9 +76,9 @@ class Grower:
         places[order] = np.arange(len(order), dtype=np.int32)
         nodes = _grow(
             rows.indptr, rows.indices, rows.data, columns.indptr, columns.indices, columns.data, self.width,
-            self._bitmaps, self._bitmap_at, channels, kinds, amounts, weights, limits.depth, limits.min_leaf, limits.tried, limits.at_random,
-            1 + seed % (_MODULUS - 1), order, len(order),
-            places, np.arange(self.width, dtype=np.int32), np.zeros(self.width, np.int64),
+            self._bitmaps, self._bitmap_at, channels, kinds, amounts, weights, limits.depth, limits.min_leaf,
+            limits.tried, limits.at_random, 1 + seed % (_MODULUS - 1), order, len(order), places,
+            np.arange(self.width, dtype=np.int32), np.zeros(self.width, np.int64),
             np.empty(2 * len(rows.data), np.int32), np.empty(len(rows.data), np.float32),
             np.empty(len(rows) + 1, np.int32), np.empty(len(rows) + 1, np.float32), np.zeros(kinds), np.zeros(kinds),
             np.empty(4 * most, np.int64), features, thresholds, upper, offsets,
@@ -162,11 +162,10 @@ def _split(
 @kernel
 def _grow(
     indptr: Longs, indices: Ints, data: Floats, by_indptr: Longs, by_rows: Ints, by_values: Floats, width: int,
-    bitmaps: Bytes, bitmap_at: Longs,
-    channels: Ints, kinds: int, amounts: Doubles, weights: Doubles, most_depth: int, min_leaf: int, tried: int,
-    at_random: bool, state: int, order: Ints, rows: int, places: Ints, pool: Ints, heads: Longs, links: Ints,
-    linked_values: Floats, holders: Ints, values: Floats, totals: Doubles, moved: Doubles, pending: Longs,
-    features: Ints, thresholds: Doubles, upper: Ints, offsets: Longs,
+    bitmaps: Bytes, bitmap_at: Longs, channels: Ints, kinds: int, amounts: Doubles, weights: Doubles, most_depth: int,
+    min_leaf: int, tried: int, at_random: bool, state: int, order: Ints, rows: int, places: Ints, pool: Ints,
+    heads: Longs, links: Ints, linked_values: Floats, holders: Ints, values: Floats, totals: Doubles, moved: Doubles,
+    pending: Longs, features: Ints, thresholds: Doubles, upper: Ints, offsets: Longs,
 ) -> int:  # fmt: skip
     """A node's rows are a stretch of `order`, and `places` is its inverse. Returns the number of nodes.
 
