@@ -24,7 +24,7 @@ def list_files(paths: Sequence[str]) -> list[Path]:
 
 def files_by_location(paths: Sequence[str]) -> dict[str, str]:
     """Each file's name by its absolute path, as strings: a `Path` costs more to make than a small file to read."""
-    found = {}
+    found: dict[str, str] = {}
     for path in paths:
         if os.path.isdir(path):
             root = os.path.join(Path(path), "")

@@ -65,7 +65,7 @@ def _well_formed(text: str, depth: int) -> tuple[Message, Fields] | None:
 def _parts(body: str, boundary: str | None) -> list[str] | None:
     if not boundary or "\r--" in body:
         return None
-    parts = []
+    parts: list[str] = []
     for piece in f"\n{body}".split(f"\n--{boundary}")[1:]:
         if not (ending := _BOUNDARY_END.match(piece)):
             return None
