@@ -12,6 +12,7 @@ from tmcli.evaluation.metrics import groups_for, interval, score, statistic_for
 from tmcli.evaluation.names import BY_TASK
 from tmcli.evaluation.paired import holm, p_value
 from tmcli.evaluation.statistic import Groups, Statistic
+from tmcli.truth import Truth
 
 ROUNDS = int(os.environ.get("TMCLI_ROUNDS", 600))
 # Three standard errors of a rate of 5% in so many rounds.
@@ -28,9 +29,33 @@ def test_intervals_cover_the_truth(simulator, task, size, classes):
         found = score(made.scored(made.truth(task, size, classes)), training)["intervals"]
         covered.update({name: (low <= truths[name] <= high) / ROUNDS for name, (low, high) in found.items()})
     print(task, classes, {name: round(100 * rate, 1) for name, rate in covered.items()})
-    assert covered.pop("calibration_error", 1) >= 0.95 - NOISE  # Its interval is wide on purpose.
     assert 0.93 <= np.mean([*covered.values()]) <= 0.97
     assert all(abs(rate - 0.95) <= NOISE + 0.005 for rate in covered.values()), covered
+
+
+@pytest.mark.parametrize(("sizes", "skill"), [([150, 150, 1], 4.5), ([200, 2], 1), ([2] * 20, 2.5)])
+def test_intervals_allow_for_a_class_of_one_or_two_documents(simulator, sizes, skill):
+    made, covered, rounds = simulator(0), Counter(), ROUNDS // 6
+    names = [f"c{number}" for number in range(len(sizes))]
+    truth, population = (Truth.of_classes(names, np.repeat(range(len(sizes)), np.array(sizes) * n)) for n in (1, 500))
+    whole = score(made.scored(population, skill), population)
+    for _ in range(rounds):
+        found = score(made.scored(truth, skill), truth)
+        for name in ("macro_f1", "macro_precision", "macro_recall", "weighted_f1", "roc_auc", "pr_auc"):
+            low, high = found["intervals"][name]
+            covered[name] += low <= whole["metrics"][name] <= high
+        for name in ("recall", "f1"):
+            low, high = found["classes"][names[-1]][f"{name}_interval"]
+            covered[name] += low <= whole["classes"][names[-1]][name] <= high
+    assert min(covered.values()) / rounds >= 0.95 - NOISE * 6**0.5, covered
+
+
+def test_one_text_says_little_of_its_class_however_often_it_is_copied(simulator):
+    once = simulator(0).scored(Truth.of_classes(["a", "b"], np.array([0] * 300 + [1])), skill=20)
+    for scored in once, once.take(np.array([*range(300), *[300] * 30])):
+        found = score(scored, scored.truth)
+        assert found["classes"]["b"]["recall_interval"] == pytest.approx([0.05, 1], abs=0.01)
+        assert found["intervals"]["macro_recall"] == pytest.approx([0.525, 1], abs=0.03)
 
 
 @pytest.mark.parametrize(("task", "size", "classes"), SETTINGS)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tmcli.arrays import owners
 from tmcli.evaluation import decisions, probabilities
+from tmcli.evaluation.calibration import calibration_error
 from tmcli.evaluation.regression import of_numbers
 from tmcli.evaluation.scored import Scored, surprise
 from tmcli.evaluation.statistic import Groups, plain
@@ -31,7 +32,7 @@ def baseline(scored: Scored, training: Truth, positive: int | None) -> dict[str,
         **decisions.overall(blind, groups, decisions.class_counts(blind, groups)),
         **decisions.of_levels(blind, groups),
         "log_loss": probabilities.log_loss(blind, groups),
-        "calibration_error": probabilities.calibration_error(blind, groups),
+        "calibration_error": calibration_error(blind, groups),
     }
     scores = {name: plain(statistic.value) for name, statistic in statistics.items()}
 

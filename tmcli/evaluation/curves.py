@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tmcli.arrays import Doubles, Floats, Longs
-from tmcli.evaluation.probabilities import confidence_bins
+from tmcli.evaluation.calibration import confidence_bins
 from tmcli.evaluation.scored import Scored
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tmcli.arrays import Doubles, offsets_of, owners
-from tmcli.evaluation.names import LEVEL, PER_LEVEL, levels_of
+from tmcli.arrays import Array, Doubles, offsets_of, owners
+from tmcli.evaluation.names import LEVEL, PER_LEVEL, Scale, levels_of
 from tmcli.evaluation.scored import Scored
-from tmcli.evaluation.statistic import Groups, Statistic
+from tmcli.evaluation.statistic import FEW, ClassMean, Groups, Statistic
 from tmcli.truth import Truth
 
 # Along the last axis but one.
@@ -23,7 +23,9 @@ def class_counts(scored: Scored, groups: Groups) -> Doubles:
 
 
 def of_classes(counts: Doubles) -> dict[str, Statistic]:
-    _, given, members = counts.sum(axis=0)
+    # Copies share a group, so the groups that hold a small class tell how many distinct texts it has.
+    holding = np.count_nonzero(counts, axis=0)
+    _, given, members = np.where(holding <= FEW, holding, counts.sum(axis=0))
     return {
         "precision": Statistic(counts, lambda t: t[..., HITS, :] / t[..., GIVEN, :], given),
         "recall": Statistic(counts, lambda t: t[..., HITS, :] / t[..., MEMBERS, :], members),
@@ -31,16 +33,34 @@ def of_classes(counts: Doubles) -> dict[str, Statistic]:
     }
 
 
+def micro(counts: Doubles) -> dict[str, Statistic]:
+    return {name: statistic.of_class(0) for name, statistic in of_classes(counts.sum(axis=2, keepdims=True)).items()}
+
+
+def macro(by_class: Statistic, trials: float, *, weighted: bool = False) -> Statistic:
+    """Over the classes that were true or given at least once. An undefined score counts as 0, and may be anything."""
+
+    def weights_of(totals: Doubles) -> Array:
+        return totals[..., MEMBERS, :] if weighted else _involved(totals) > 0
+
+    def formula(totals: Doubles) -> Doubles:
+        weights = weights_of(totals)
+        return np.nansum(by_class.formula(totals) * weights, axis=-1) / weights.sum(axis=-1)  # type: ignore[no-any-return]
+
+    def reaches() -> Doubles:
+        found, weights = np.array(by_class.interval(Scale())) - by_class.value, weights_of(by_class.sums.sum(axis=0))
+        return np.where(np.isnan(found), [[0], [1]], found) * weights / max(weights.sum(), 1)  # type: ignore[no-any-return]
+
+    return ClassMean(by_class.sums, formula, trials, reaches=reaches)
+
+
 def overall(scored: Scored, groups: Groups, counts: Doubles) -> dict[str, Statistic]:
-    pooled, size = counts.sum(axis=2, keepdims=True), len(scored)
-    micro = {f"micro_{name}": statistic.of_class(0) for name, statistic in of_classes(pooled).items()}
+    size, by_class = len(scored), of_classes(counts)
     return {
         "accuracy": Statistic.mean(scored.errors == 0, groups),
-        **micro,
-        "macro_f1": Statistic(counts, lambda t: _macro(t, _f1(t)), size),
-        "weighted_f1": Statistic(counts, _weighted_f1, size),
-        "macro_precision": Statistic(counts, lambda t: _macro(t, _share(t[..., HITS, :], t[..., GIVEN, :])), size),
-        "macro_recall": Statistic(counts, lambda t: _macro(t, _share(t[..., HITS, :], t[..., MEMBERS, :])), size),
+        **{f"micro_{name}": statistic for name, statistic in micro(counts).items()},
+        **{f"macro_{name}": macro(statistic, size) for name, statistic in by_class.items()},
+        "weighted_f1": macro(by_class["f1"], size, weighted=True),
         "mcc": Statistic(counts, _matthews, size),
     }
 
@@ -65,25 +85,6 @@ def _renamed(truth: Truth, names: list[str]) -> Truth:
 
 def _involved(totals: Doubles) -> Doubles:
     return totals[..., GIVEN, :] + totals[..., MEMBERS, :]
-
-
-def _share(part: Doubles, whole: Doubles) -> Doubles:
-    """Of counts; 0 where there is nothing."""
-    return part / np.maximum(whole, 1)
-
-
-def _f1(totals: Doubles) -> Doubles:
-    return _share(2 * totals[..., HITS, :], _involved(totals))
-
-
-def _macro(totals: Doubles, scores: Doubles) -> Doubles:
-    """Over the classes that were true or given at least once."""
-    return scores.sum(axis=-1) / np.count_nonzero(_involved(totals), axis=-1)  # type: ignore[no-any-return]
-
-
-def _weighted_f1(totals: Doubles) -> Doubles:
-    members = totals[..., MEMBERS, :]
-    return np.vecdot(_f1(totals), members) / members.sum(axis=-1)  # type: ignore[no-any-return]
 
 
 def _matthews(totals: Doubles) -> Doubles:

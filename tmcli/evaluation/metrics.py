@@ -8,6 +8,7 @@ import numpy as np
 from tmcli.arrays import Array, Doubles
 from tmcli.evaluation import decisions, probabilities
 from tmcli.evaluation.baseline import baseline
+from tmcli.evaluation.calibration import calibration_error
 from tmcli.evaluation.curves import confusions
 from tmcli.evaluation.names import BY_TASK, LEVEL, Scale, scale_of
 from tmcli.evaluation.probabilities import AREAS
@@ -46,7 +47,7 @@ def score(scored: Scored, training: Truth) -> dict[str, Any]:
             **decisions.overall(scored, groups, counts),
             **ranking.statistics,
             "log_loss": probabilities.log_loss(scored, groups),
-            "calibration_error": probabilities.calibration_error(scored, groups),
+            "calibration_error": calibration_error(scored, groups),
         }
         statistics = {**{name: found[name] for name in BY_TASK[scored.task]}, **decisions.of_levels(scored, groups)}
         details = {
@@ -75,7 +76,7 @@ def statistic_for(metric: str, scored: Scored, groups: Groups, positive: int | N
     if name == "log_loss":
         return probabilities.log_loss(scored, groups)
     if name == "calibration_error":
-        return probabilities.calibration_error(scored, groups)
+        return calibration_error(scored, groups)
     if LEVEL in name:
         return decisions.of_levels(scored, groups)[name]
     counts = decisions.class_counts(scored, groups)

@@ -1,15 +1,14 @@
-"""Metrics of a model's probabilities: how well they order the documents, and whether they can be believed."""
+"""Metrics of a model's probabilities: how well they order the documents, and how much they give the truth."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats, Longs
 from tmcli.evaluation.scored import Scored
-from tmcli.evaluation.statistic import Groups, Statistic, linearised
+from tmcli.evaluation.statistic import FEW, ClassMean, Groups, Statistic, linearised, wilson
 
-CALIBRATION_BINS = 15
 AREAS = ("roc_auc", "pr_auc")
 
 
@@ -26,18 +25,17 @@ def ranking(scored: Scored, groups: Groups, only: int | None = None) -> Ranking:
     members, offsets = truth.members()
     areas, influences = np.full((len(truth.classes), 2), np.nan), np.zeros((2, len(truth)))
     by_class, averaged = np.ascontiguousarray(scored.probabilities.T), []
+    biases, sizes = np.zeros_like(areas), np.zeros(len(areas))
     for number, size in enumerate(np.diff(offsets).tolist()):
         if 0 < size < len(truth):
             is_counted = only in (None, number)
             own = members[offsets[number] : offsets[number + 1]]
-            areas[number] = _areas(by_class[number], own, influences if is_counted else None)
+            roc, average, biases[number, 1] = _areas(by_class[number], own, influences if is_counted else None)
+            areas[number] = roc, average
+            sizes[number] = min(size, len(truth) - size)
             averaged += [number] * is_counted
-    means = areas[averaged].mean(axis=0) if averaged else np.full(2, np.nan)
     statistics = {
-        name: replace(
-            linearised(means[n], influences[n] / max(len(averaged), 1), groups),
-            trials=max(np.diff(offsets)[averaged].sum(), 1),
-        )
+        name: _mean_area(areas[averaged, n], biases[averaged, n], sizes[averaged], influences[n], groups)
         for n, name in enumerate(AREAS)
     }
     columns = slice(None) if only is None else slice(only, only + 1)
@@ -45,8 +43,19 @@ def ranking(scored: Scored, groups: Groups, only: int | None = None) -> Ranking:
     return Ranking(areas, {"break_even": linearised(*point, groups), **statistics})
 
 
-def _areas(scores: Floats, members: Longs, influences: Doubles | None) -> tuple[float, float]:
-    """The ROC area and the average precision of one class; adds each document's influence on them."""
+def _mean_area(areas: Doubles, biases: Doubles, sizes: Doubles, influences: Doubles, groups: Groups) -> Statistic:
+    """A class with only a few documents on one side is as unsure as a share of that many."""
+    count = max(len(areas), 1)
+    mean = linearised(areas.mean() if len(areas) else math.nan, influences / count, groups)
+    return ClassMean(
+        **{**vars(mean), "trials": max(sizes.sum(), 1)},
+        reaches=lambda: (np.array(wilson(areas.clip(0, 1), sizes)) - areas) * (sizes <= FEW) / count,
+        bias=biases.sum() / count,
+    )
+
+
+def _areas(scores: Floats, members: Longs, influences: Doubles | None) -> tuple[float, float, float]:
+    """A class's ROC area, its average precision and that one's bias; adds each document's influence on the two."""
     size, others = len(members), len(scores) - len(members)
     members = members[np.argsort(scores[members])]
     steps = scores[members]
@@ -71,7 +80,9 @@ def _areas(scores: Floats, members: Longs, influences: Doubles | None) -> tuple[
         influences[0] += on_roc
         influences[1][rivals] -= passed(under, precisions / taken) / size
         influences[1][members] += (precisions - average + (1 / taken).cumsum()[own_reached - 1]) / size
-    return roc, average
+    # A member counts itself among the hits at its own rank. The true precision lies between that and leaving it out.
+    unaided = np.where(taken > 1, (size - own_under - 1) / np.maximum(taken - 1, 1), 0.5)
+    return roc, average, (average - unaided.sum() / size) / 2
 
 
 def _break_even(scores: Floats, actual: Bools) -> tuple[float, Doubles]:
@@ -95,19 +106,3 @@ def _break_even(scores: Floats, actual: Bools) -> tuple[float, Doubles]:
 
 def log_loss(scored: Scored, groups: Groups) -> Statistic:
     return Statistic.mean(scored.losses / (1 if scored.task.is_single_label else len(scored.classes)), groups)
-
-
-def confidence_bins(scored: Scored) -> tuple[Longs, Bools]:
-    """For each document, the bin of its highest probability, and whether that class is true."""
-    bins = np.minimum(scored.confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.int64)
-    return bins, scored.is_true(np.arange(len(scored)), scored.likeliest)
-
-
-def calibration_error(scored: Scored, groups: Groups) -> Statistic:
-    bins, right = confidence_bins(scored)
-    gaps = scored.confidence.astype(float) - right
-    sums = np.column_stack([groups.table(np.arange(len(gaps)), bins, CALIBRATION_BINS, gaps), groups.sums(None)])
-    # A bin's gap is never 0 in a sample. This is what noise adds in those whose gap may truly be.
-    noise, seen = np.sqrt(np.bincount(bins, gaps**2)), np.abs(np.bincount(bins, gaps))
-    inflation = math.sqrt(2 / math.pi) * noise[seen < 2 * noise].sum() / len(gaps)
-    return Statistic(sums, lambda t: np.abs(t[..., :-1]).sum(axis=-1) / t[..., -1], len(gaps), inflation)

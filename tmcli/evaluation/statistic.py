@@ -11,6 +11,10 @@ from tmcli.evaluation.names import Scale
 
 _Z = 1.959963984540054
 _LEAST_FREEDOM = 10
+# Up to this many documents, a class's own variance is no guide.
+FEW = 10
+# The Poisson means under which at least 0, 1, 2, 3 and 4 events come one time in twenty.
+_RARE_MEANS = (0.0, 0.0513, 0.3554, 0.8177, 1.3663)
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,6 @@ class Statistic:
     formula: Callable[[Doubles], Doubles]
     # The number of trials behind a share, which alone says how sure a share of 0 or 1 is.
     trials: Array | float | None = None
-    # How far noise alone may have raised the score.
-    inflation: float = 0.0
     # Degrees of freedom of the variance, where it is an estimate of its own and not tied to the share.
     freedom: float = math.inf
 
@@ -61,12 +63,31 @@ class Statistic:
                 counted = count if self.trials is None else self.trials
                 trials = np.where((variance > 1e-24) & (spread > 1e-12), spread / variance, counted)
                 trials = trials * (_Z / student(self.freedom)) ** 2
-                low, high = (scale.low + width * end for end in _wilson(share, trials))
-                return np.clip(low - self.inflation, scale.low, value), np.clip(high, value, scale.high)
+                low, high = (scale.low + width * end for end in wilson(share, trials))
+                return np.clip(low, scale.low, value), np.clip(high, value, scale.high)
             bound = scale.low if math.isfinite(scale.low) else scale.high
             gap, quantile = value - bound, student(count - 1)
             factor = np.exp(np.where(gap == 0, 0, quantile * np.sqrt(variance) / gap))
             return bound + gap / factor, bound + gap * factor
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassMean(Statistic):
+    """A mean over classes. The jackknife sees no doubt in a class whose one or two documents happen to agree."""
+
+    # How far the mean moves as each class goes to the low end of its own interval, and to the high one.
+    reaches: Callable[[], Doubles]
+    # By how much small classes raise it, beyond what the jackknife can tell.
+    bias: float = 0.0
+
+    def interval(self, scale: Scale) -> tuple[Doubles, Doubles]:
+        """At least the classes' own reaches added in quadrature (Zou and Donner 2008), and stretched by the bias."""
+        (low, high), value = super().interval(scale), self.value
+        below, above = np.linalg.norm(self.reaches(), axis=1)
+        low, high = np.minimum(low, value - below), np.maximum(high, value + above)
+        bias = self.bias + (len(self.sums) - 1) * self.shifts().mean()
+        low, high = low - max(bias, 0), high - min(bias, 0)
+        return np.maximum(low, scale.low), np.minimum(high, scale.high)
 
 
 @dataclass(frozen=True)
@@ -118,10 +139,17 @@ def plain(score: Array | float) -> float | None:
     return round(float(score), 14) + 0.0 if math.isfinite(score) else None
 
 
-def _wilson(share: Doubles, trials: Doubles) -> tuple[Doubles, Doubles]:
+def wilson(share: Doubles, trials: Doubles) -> tuple[Doubles, Doubles]:
+    """Within three trials of none or all, where it is too narrow, with Poisson's bound (Brown, Cai, DasGupta 2001)."""
     pull = _Z**2 / trials
-    middle, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return (middle - reach) / (1 + pull), (middle + reach) / (1 + pull)
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+
+    def lower_end(own: Doubles) -> Doubles:
+        events = own * trials
+        rare = np.where(events < 3.5, np.interp(events, range(len(_RARE_MEANS)), _RARE_MEANS) / trials, 1)
+        return np.minimum((own + pull / 2 - reach) / (1 + pull), rare)
+
+    return lower_end(share), 1 - lower_end(1 - share)
 
 
 def student(freedom: float) -> float:

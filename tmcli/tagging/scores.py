@@ -1,13 +1,14 @@
 """A tagger's scores. Those of spans are conlleval's: one is right if its type and both of its ends are."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Doubles, Longs, owners
+from tmcli.evaluation.decisions import GIVEN, MEMBERS, macro, micro, of_classes
 from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import BY_TASK, headline
 from tmcli.evaluation.statistic import Groups, Statistic, plain
@@ -16,17 +17,11 @@ from tmcli.tagging.passages import Marks, Passages, Relation
 from tmcli.truth import Task
 
 _MOST_GROUPS = 2000
-_RIGHT, _TRUE, _SAID = range(3)
-_FORMULAS: dict[str, Callable[[Doubles], Doubles]] = {
-    "precision": lambda t: t[..., _RIGHT, :] / t[..., _SAID, :],
-    "recall": lambda t: t[..., _RIGHT, :] / t[..., _TRUE, :],
-    "f1": lambda t: 2 * t[..., _RIGHT, :] / (t[..., _TRUE, :] + t[..., _SAID, :]),
-}
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Things that were right, true and said: for each of the three, their documents and their classes."""
+    """Things that were right, said and true: for each of the three, their documents and their classes."""
 
     documents: tuple[Longs, ...]
     labels: tuple[Array, ...]
@@ -34,7 +29,7 @@ class Tally:
     @classmethod
     def of(cls, true: Sequence[tuple[Any, ...]], said: Sequence[tuple[Any, ...]], passages: Passages) -> "Tally":
         """Each thing starts with a token, and ends with its class."""
-        kinds = sorted(set(true) & set(said)), true, said
+        kinds = sorted(set(true) & set(said)), said, true
         documents = tuple(passages.document_of([item[0] for item in own]) for own in kinds)
         return cls(documents, tuple(np.array([item[-1] for item in own], object) for own in kinds))
 
@@ -46,10 +41,10 @@ class Tally:
 
     @property
     def classes(self) -> list[str]:
-        return sorted({*self.labels[_TRUE], *self.labels[_SAID]})
+        return sorted({*self.labels[GIVEN], *self.labels[MEMBERS]})
 
     def counts(self, groups: Groups, classes: Sequence[str] | None = None) -> Doubles:
-        """By group, then right, true and said, then class; without `classes`, all are one."""
+        """As `class_counts` gives them; without `classes`, all are one."""
         numbers, tables = {name: number for number, name in enumerate(classes or ())}, []
         for documents, labels in zip(self.documents, self.labels, strict=True):
             columns = np.fromiter((numbers.get(label, -1) for label in labels), np.int64) if classes else documents * 0
@@ -59,7 +54,7 @@ class Tally:
 
     def errors(self, size: int) -> Array:
         """For each document, the things that were missed or wrongly said."""
-        right, true, said = (np.bincount(own, minlength=size) for own in self.documents)
+        right, said, true = (np.bincount(own, minlength=size) for own in self.documents)
         return true + said - 2 * right
 
 
@@ -85,7 +80,7 @@ class Judgement:
         is_right = np.asarray(labels[0] == labels[1], bool)
         sizes, hits = np.diff(passages.documents), np.bincount(documents[is_right], minlength=len(passages))
         if true.spans is None or said.spans is None:
-            tally = Tally((documents[is_right], documents, documents), (labels[0][is_right], *labels))
+            tally = Tally((documents[is_right], documents, documents), (labels[0][is_right], *labels[::-1]))
             return cls(Task.TAGGING, fingerprints, sizes, hits, {"": tally})
         exact = [(start, -1 if n in true.inexact else end, kind) for n, (start, end, kind) in enumerate(true.spans)]
         tallies = {"": Tally.of(exact, said.spans, passages)}
@@ -136,11 +131,10 @@ class Judgement:
             return Statistic(sums, lambda totals: totals[..., 0] / totals[..., 1], sums[:, 1].sum())
         if name == "macro_f1":
             counts = self.tallies[""].counts(groups, classes or self.tallies[""].classes)
-            return Statistic(counts, lambda totals: _mean(_FORMULAS["f1"](totals)))
+            return macro(of_classes(counts)["f1"], len(counts))
         kind = "given_spans" if name.endswith("given_spans") else "relation" if name.startswith("relation") else ""
-        formula = next(own for key, own in _FORMULAS.items() if key in name)
-        counts = self.tallies[kind].counts(groups, [label] if colon else None)
-        return Statistic(counts, lambda totals: formula(totals)[..., 0], max(counts[:, _TRUE].sum(), 1))
+        statistics = micro(self.tallies[kind].counts(groups, [label] if colon else None))
+        return next(own for key, own in statistics.items() if key in name)
 
     def values(self, metrics: Sequence[str] | None = None, rows: Array | None = None) -> dict[str, float | None]:
         groups = Groups.single(len(self)) if rows is None else self.groups(rows)
@@ -158,23 +152,18 @@ class Judgement:
         }
 
     def _by_class(self, tally: Tally) -> dict[str, dict[str, Any]]:
-        totals = tally.counts(Groups.single(len(self)), classes := tally.classes)[0]
-        with np.errstate(all="ignore"):
-            scores = {name: formula(totals) for name, formula in _FORMULAS.items()}
+        counts = tally.counts(Groups.single(len(self)), classes := tally.classes)
+        scores = {name: statistic.value for name, statistic in of_classes(counts).items()}
         return {
             label: {
                 **{name: plain(own[n]) for name, own in scores.items()},
-                "support": int(totals[_TRUE, n]),
-                "predicted": int(totals[_SAID, n]),
+                "support": int(counts[0, MEMBERS, n]),
+                "predicted": int(counts[0, GIVEN, n]),
                 "roc_auc": None,
                 "pr_auc": None,
             }
             for n, label in enumerate(classes)
         }
-
-
-def _mean(scores: Doubles) -> Doubles:
-    return np.nansum(scores, axis=-1) / np.isfinite(scores).sum(axis=-1)  # type: ignore[no-any-return]
 
 
 def _spelled(relations: Sequence[Relation], spans: Sequence[schemes.Span]) -> list[tuple[Any, ...]]:
