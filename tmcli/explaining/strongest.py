@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles
+from tmcli.arrays import Array, Doubles, offsets_of, owners
 from tmcli.explaining.decisions import by_class
 from tmcli.explaining.effects import effect_of, empty_rows
 from tmcli.explaining.naming import feature_names, type_of
 from tmcli.features.blocks import Block, Shard, Wording
 from tmcli.features.ngrams import Ngrams
+from tmcli.mining.ranking import best_entries
 from tmcli.model import Model
 from tmcli.sparse import Csr, side_by_side
 from tmcli.text.analyzer import Analyzer
@@ -19,7 +20,8 @@ from tmcli.text.tokens import Sequences, Tokens
 _LISTS_WORDS = ("words", "lead", "tail", "function-words")
 _HIDES_WORDS = ("chars", "hashing", "lsa")
 _MOST_WORDS, _MOST_ENCODED_WORDS = 200_000, 2000
-_EFFECTS_AT_ONCE, _WORDS_AT_ONCE = 4_000_000, 50_000
+_EFFECTS_AT_ONCE, _WORDS_AT_ONCE = 1_000_000, 50_000
+_LEAST_WEIGHT = 1e-9
 
 
 @dataclass(frozen=True)
@@ -62,16 +64,16 @@ def strongest_terms(model: Model, top: int, training: TrainingWords) -> list[Cla
             own = columns[start : start + step]
             yield Csr.of(np.arange(len(own) + 1), own, np.ones(len(own)), vocabulary.width)
 
-    # A row for each class, and then one for the terms against it.
-    best, weights, seen = np.zeros((2 * outputs, 0), np.int64), np.zeros((2 * outputs, 0)), 0
+    speaking, opposing = _Leaders(outputs, top), _Leaders(outputs, top)
     for counts in probes():
         found = by_class(model, effect(model.fitted.vectors(counts)))
-        found = (found - found.mean(axis=1, keepdims=True) if model.task.is_single_label else found).T
-        weights = np.hstack([weights, np.vstack([found, -found])])
-        numbers = np.broadcast_to(np.arange(seen, seen := seen + len(counts)), (len(best), len(counts)))
-        leading = _leading(weights, top)
-        best = np.take_along_axis(np.hstack([best, numbers]), leading, 1)
-        weights = np.take_along_axis(weights, leading, 1)
+        if model.task.is_single_label:
+            found -= found.mean(axis=1, keepdims=True)
+        speaking.add(found)
+        opposing.add(np.negative(found, out=found))
+    speaking.settle()
+    opposing.settle()
+    best = np.append(speaking.rows, opposing.rows)
     names = feature_names(vocabulary, columns[best[best >= len(words)] - len(words)], word_of_stem)
 
     def name(probe: int) -> str:
@@ -79,19 +81,43 @@ def strongest_terms(model: Model, top: int, training: TrainingWords) -> list[Cla
             return word_of_stem.get(words[probe], words[probe])
         return names[columns[probe - len(words)]]
 
-    def listed(row: int, sign: int) -> list[Weighted]:
-        pairs = zip(best[row].tolist(), weights[row].tolist(), strict=True)
-        return [Weighted(name(probe), sign * weight) for probe, weight in pairs if weight > 1e-9]
+    def listed(leaders: _Leaders, output: int, sign: int) -> list[Weighted]:
+        own = slice(*leaders.offsets[output : output + 2])
+        pairs = zip(leaders.rows[own].tolist(), leaders.weights[own].tolist(), strict=True)
+        return [Weighted(name(probe), sign * weight) for probe, weight in pairs]
 
     labels: list[str | None] = [*model.classes] or [None]
-    return [ClassTerms(label, listed(n, 1), listed(n + outputs, -1)) for n, label in enumerate(labels)]
+    return [ClassTerms(label, listed(speaking, n, 1), listed(opposing, n, -1)) for n, label in enumerate(labels)]
 
 
-def _leading(weights: Doubles, top: int) -> Array:
-    """The places of each row's highest values, in order."""
-    top = min(top, weights.shape[1])
-    places = np.sort(np.argpartition(weights, -top, axis=1)[:, -top:], axis=1)
-    return np.take_along_axis(places, np.argsort(-np.take_along_axis(weights, places, 1), kind="stable"), 1)
+class _Leaders:
+    """The highest positive weights in each column of a table that comes in pieces; of equals, the earlier."""
+
+    def __init__(self, width: int, top: int) -> None:
+        self.offsets, self.rows, self.weights = np.zeros(width + 1, np.int64), np.arange(0), np.zeros(0)
+        self._top, self._height, self._floors = top, 0, np.full(width, _LEAST_WEIGHT)
+        self._waiting: list[tuple[Array, Array, Array]] = []
+
+    def add(self, piece: Doubles) -> None:
+        top, floors = self._top, self._floors
+        if not self._height and len(piece) > top:  # Few of the rest reach the best of a sample.
+            floors = np.maximum(floors, np.partition(piece[:: len(piece) // (30 * top) + 1], -top, axis=0)[-top])
+        rows, columns = np.divmod(np.flatnonzero(piece >= floors), len(floors))
+        self._waiting.append((rows + self._height, columns, piece[rows, columns]))
+        self._height += len(piece)
+        if sum(len(own) for own, _, _ in self._waiting) >= len(self.rows):
+            self.settle()
+
+    def settle(self) -> None:
+        held, top = (self.rows, owners(self.offsets), self.weights), self._top
+        rows, columns, weights = map(np.concatenate, zip(held, *self._waiting, strict=True))
+        order = np.argsort(columns, kind="stable")
+        kept, self.offsets = best_entries(
+            offsets_of(np.bincount(columns, minlength=len(self._floors))), weights[order], top
+        )
+        self.rows, self.weights, self._waiting = rows[order[kept]], weights[order[kept]], []
+        is_full = np.diff(self.offsets) == top
+        self._floors[is_full] = self.weights[self.offsets[1:][is_full] - 1]
 
 
 def _words(model: Model, training: TrainingWords) -> tuple[list[str], Analyzer, list[str]]:

@@ -1,7 +1,7 @@
 """How much more often two things occur together than chance would have it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,6 +18,11 @@ def excess(observed: Array, expected: Array, total: Array) -> Doubles:
     """G² for a part of a total that is larger than expected; 0 where it is not."""
     both = deviance(observed, expected) + deviance(np.maximum(total - observed, 0), total - expected)
     return np.where(observed > expected, both, 0)
+
+
+@lru_cache(maxsize=1)
+def _log_factorials(highest: float) -> Doubles:
+    return np.append(0, np.cumsum(np.log(np.arange(1, highest + 1))))
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Tables:
     @cached_property
     def log_p(self) -> Doubles:
         """The logarithm of the chance of at least this overlap: Fisher's exact test, one-sided."""
-        factorials = np.append(0, np.cumsum(np.log(np.arange(1, self.total + 1))))
+        factorials = _log_factorials(self.total)
         first, second, rest = self.first, self.second, self.total - self.first - self.second
 
         def log_factorials(*counts: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles, Longs, offsets_of, owners
+from tmcli.arrays import Array, Doubles
 from tmcli.clustering.matrices import unit_sparse_rows
 from tmcli.sparse import Csr
 
@@ -16,11 +16,3 @@ def weighted(counts: Csr, frequencies: Array, documents: int, power: float = 1) 
 def prominence(weights: Csr) -> Doubles:
     """How many documents' worth of weight each term holds."""
     return weights.with_data(weights.data**2).column_sums().astype(np.float64)
-
-
-def best_entries(indptr: Longs, scores: Array, top: int) -> tuple[Longs, Longs]:
-    """The positions of each row's highest positive scores, best first; and where each row starts among them."""
-    rows = owners(indptr)
-    order = np.lexsort((-scores, rows))
-    is_kept = (scores[order] > 0) & (np.arange(len(rows)) - indptr[rows] < (top or len(rows)))
-    return order[is_kept], offsets_of(is_kept)[indptr]

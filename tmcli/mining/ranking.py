@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from tmcli.arrays import Array, Longs
+from tmcli.arrays import Array, Longs, offsets_of, owners
 from tmcli.text.tokens import Sequences
 
 _CANDIDATES = 200_000
@@ -12,7 +12,18 @@ _CANDIDATES = 200_000
 
 def best_first(scores: Array, top: int) -> Longs:
     """Of equals, the earlier. A `top` of 0 takes all."""
-    return np.argsort(-scores, kind="stable")[: top or None]
+    if not 0 < 2 * top < len(scores):
+        return np.argsort(-scores, kind="stable")[: top or None]
+    leading = np.flatnonzero(~(-scores > np.partition(-scores, top - 1)[top - 1]))
+    return leading[np.argsort(-scores[leading], kind="stable")[:top]]
+
+
+def best_entries(indptr: Longs, scores: Array, top: int) -> tuple[Longs, Longs]:
+    """The positions of each row's highest positive scores, best first; and where each row starts among them."""
+    rows = owners(indptr)
+    order = np.lexsort((-scores, rows))
+    is_kept = (scores[order] > 0) & (np.arange(len(rows)) - indptr[rows] < (top or len(rows)))
+    return order[is_kept], offsets_of(is_kept)[indptr]
 
 
 def varied(sets: Sequences, scores: Array, top: int, repeats: int = 1) -> Longs:

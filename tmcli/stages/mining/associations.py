@@ -11,11 +11,9 @@ from tmcli.mining.itemsets import Itemsets, mine_itemsets
 from tmcli.mining.lookup import first_holders
 from tmcli.mining.ranking import best_first, varied
 from tmcli.mining.rules import derive_rules
-from tmcli.mining.runs_of_text import Sentences
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.sparse import Csr, count_ids, side_by_side, top_to_bottom
-from tmcli.stages.mining import facets
 from tmcli.stages.mining.material import Material, keyword_scores
 from tmcli.stages.mining.settings import MAX_SIZE, MOST_SETS, TOP, SetOptions
 from tmcli.stages.term_counts import MOST_TERMS
@@ -38,10 +36,15 @@ class _Transactions:
         holders = first_holders(self.matrix.transposed(), sets)
         places = np.where(holders >= 0, self.documents[holders], -1)
         places[:, 1:][places[:, 1:] == places[:, :-1]] = -1
-        return material.add_examples(rows, places, [self.names[item] for item in sets.ids[sets.offsets[:-1]].tolist()])
+        return material.add_examples(rows, places, np.array(self.names, object)[sets.ids[sets.offsets[:-1]]].tolist())
 
-    def named(self, sets: Sequences) -> list[list[str]]:
-        names = np.array(self.names, object)[sets.ids].tolist()
+    def named(self, sets: Sequences, *, in_order: bool = False) -> list[list[str]]:
+        """Each set's names, as it has them or `in_order`."""
+        words, ids = np.array(self.names, object), sets.ids.astype(np.int64)
+        if in_order:
+            order = np.argsort(words)
+            ids = order[np.sort(owners(sets.offsets) << 32 | np.argsort(order)[ids]) & 0xFFFFFFFF]
+        names = words[ids].tolist()
         return [names[start:end] for start, end in pairwise(sets.offsets.tolist())]
 
 
@@ -54,6 +57,8 @@ def _transactions(material: Material, options: SetOptions) -> _Transactions:
         feedback.note(f"only the {MOST_TERMS:,} commonest terms are items")
     matrix, documents = terms.counts.whole(), np.arange(len(material.rows))
     if not by_document:
+        from tmcli.mining.sentences import Sentences
+
         sentences, pieces, places = Sentences(material.tokens.lexicon), [], []
         for forms, rows in material.forms():
             starts = sentences.starts(forms)
@@ -121,9 +126,9 @@ def itemsets(
     _say_how_many(len(order), len(found.counts), "set")
     found, lifts = found.take(order), np.exp(log_lifts[order].clip(max=700))
     rows = [
-        {"terms": sorted(terms), "count": count, "support": count / total, "lift": lift}
+        {"terms": terms, "count": count, "support": count / total, "lift": lift}
         for terms, count, lift in zip(
-            transactions.named(found.sets), found.counts.tolist(), lifts.tolist(), strict=True
+            transactions.named(found.sets, in_order=True), found.counts.tolist(), lifts.tolist(), strict=True
         )
     ]
     return transactions.with_examples(material, rows, found.sets)
@@ -143,6 +148,8 @@ def rules(
     transactions = _transactions(material, options)
     terms = len(transactions.names)
     if conclude == "label" or (conclude == "any" and material.corpus.truth.classes):
+        from tmcli.stages.mining import facets
+
         labels = facets.labels(material)
         matrix = side_by_side([transactions.matrix, labels.counts.take(transactions.documents)])
         transactions = replace(transactions, matrix=matrix, names=[*transactions.names, *labels.values])

@@ -9,9 +9,9 @@ from tmcli import feedback
 from tmcli.arrays import owners
 from tmcli.errors import InputError
 from tmcli.mining.association import Tables
-from tmcli.mining.keywords import best_entries, weighted
-from tmcli.mining.lookup import first_holders, sets_of
-from tmcli.mining.ranking import best_first
+from tmcli.mining.keywords import weighted
+from tmcli.mining.lookup import EXAMPLES, first_holders, sets_of
+from tmcli.mining.ranking import best_entries, best_first
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.sparse import side_by_side
@@ -38,7 +38,7 @@ def keywords(material: Material, top: int = TOP) -> list[Json]:
         for word, score, held, count in zip(words, scores[columns].tolist(), documents, counts, strict=True)
     ]
     # The examples are the documents that use the word most.
-    entries, offsets = best_entries(holders.indptr, holders.data, 3)
+    entries, offsets = best_entries(holders.indptr, holders.data, EXAMPLES)
     return material.add_examples(rows, [holders.indices[entries[a:b]] for a, b in pairwise(offsets)], words)
 
 

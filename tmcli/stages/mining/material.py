@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +14,7 @@ import numpy as np
 from tmcli.arrays import Array, Doubles, Longs
 from tmcli.features.blocks import Shard, TrainingText
 from tmcli.mining.keywords import prominence, weighted
+from tmcli.mining.lookup import EXAMPLES
 from tmcli.project.draft import Draft
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
@@ -96,13 +98,19 @@ class Material:
 
     def add_examples(self, rows: list[Json], places: Array | Sequence[Array], words: Sequence[str] = ()) -> list[Json]:
         """Give each row the ids of its places in the selection (-1 is none), and a quotation around its word."""
-        lists = places.tolist() if isinstance(places, np.ndarray) else [group.tolist() for group in places]
-        wanted = sorted({place for group in lists for place in group} - {-1})
-        ids = dict(zip(wanted, self.corpus.values_at("id", self.rows[wanted]), strict=True))
-        for row, group in zip(rows, lists, strict=True):
-            row["examples"] = [ids[place] for place in group if place >= 0]
+        if not isinstance(places, np.ndarray):
+            groups, places = places, np.full((len(places), EXAMPLES), -1)
+            for own, group in zip(places, groups, strict=True):
+                own[: len(group)] = group
+        wanted, ids = np.flatnonzero(np.bincount(places[places >= 0])), np.empty(len(self.rows), object)
+        ids[wanted] = self.corpus.values_at("id", self.rows[wanted])
+        examples = ids[places].tolist()
+        for number in np.flatnonzero((places < 0).any(axis=1)).tolist():
+            examples[number] = [*compress(examples[number], (places[number] >= 0).tolist())]
+        for row, own in zip(rows, examples, strict=True):
+            row["examples"] = own
         if len(rows) <= _MOST_QUOTED:
-            texts = self.corpus.values_at("text", self.rows[[group[0] if group else 0 for group in lists]])
+            texts = self.corpus.values_at("text", self.rows[places[:, 0].clip(0)])
             for row, text, word in zip(rows, texts, words or [""] * len(rows), strict=True):
                 row["example"] = quotation(text, word) if row["examples"] else None
         return rows

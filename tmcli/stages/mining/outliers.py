@@ -11,9 +11,9 @@ from tmcli.clustering.neighbours import Neighbours
 from tmcli.clustering.points import sample_of
 from tmcli.clustering.readable import readable
 from tmcli.errors import InputError
-from tmcli.mining.keywords import best_entries, weighted
+from tmcli.mining.keywords import weighted
 from tmcli.mining.oddness import NEIGHBOURS, closeness, expectations, manner, oddness
-from tmcli.mining.ranking import best_first
+from tmcli.mining.ranking import best_entries, best_first
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.sparse import Csr, count_ids, top_to_bottom

@@ -4,7 +4,7 @@ import numpy as np
 
 from tmcli import feedback
 from tmcli.arrays import Array
-from tmcli.mining.association import Tables
+from tmcli.mining.cooccurrence import close_pairs
 from tmcli.mining.graphs import Graph
 from tmcli.mining.lookup import first_holders, sets_of
 from tmcli.mining.ranking import best_first, varied
@@ -16,7 +16,6 @@ from tmcli.stages.mining.material import Material
 from tmcli.stages.mining.settings import TOP
 
 _MAX_P = 0.001
-_HOPELESS, _SURE = 6, 16
 # In a short list of terms or names, each is in at most this many pairs.
 _REPEATS = 2
 
@@ -50,17 +49,13 @@ def pairs(
         matrix = side.counts.take(known)
         return matrix.with_data(np.ones_like(matrix.data))
 
-    ones, others = presence(left), presence(right)
-    both = ones.transposed().dot_sparse(others)
+    ones = presence(left)
+    others = ones if right is left else presence(right)
     is_small = len(known) < 100
-    a, b = np.nonzero((np.triu(both, 1) if right is left else both) >= (min_count or (2 if is_small else 3)))
-    tables = Tables.of(both[a, b], ones.row_counts()[a], others.row_counts()[b], max(len(known), 1))
-    # The exact test is needed only where G² leaves a doubt.
-    is_kept = tables.log_likelihood > _SURE
-    doubtful = np.flatnonzero(~is_kept & (tables.log_likelihood > (0 if is_small else _HOPELESS)))
-    is_kept[doubtful] = tables.take(doubtful).log_p <= np.log(0.05 if is_small else _MAX_P)
+    least = min_count or (2 if is_small else 3)
+    a, b, tables = close_pairs(ones, others, least, 0.05 if is_small else _MAX_P, material.pipeline.workers)
     places = {value: place for place, value in enumerate(right.values)}
-    kept = np.flatnonzero(is_kept & (np.array([places.get(value, -1) for value in left.values], np.int64)[a] != b))
+    kept = np.flatnonzero(np.array([places.get(value, -1) for value in left.values], np.int64)[a] != b)
     shift = 0 if right is left else ones.width
     tables, ends = tables.take(kept), np.column_stack([a[kept], b[kept] + shift])
     # NPMI alone favours the rarest pairs, and G² the commonest.
