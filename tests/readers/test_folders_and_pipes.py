@@ -121,8 +121,8 @@ def test_a_flag_for_a_column_that_no_document_has(read, folder):
 def test_workers_give_the_same_documents_in_the_same_order(read, write, folder, monkeypatch):
     monkeypatch.setattr("tmcli.readers.parsing.WORKER_START_SECONDS", 0)
     monkeypatch.setattr("tmcli.readers.parsing._TASK_PIECES", 2)
-    write("data/b/bad.txt", "é".encode() + b"\n\xff")
-    path = folder(*(f"{label}/{n}.txt" for label in "ab" for n in range(20)))
+    write("data/b/bad.md", "é".encode() + b"\n\xff")
+    path = folder(*(f"{label}/{n}.md" for label in "ab" for n in range(20)))
     found = read(path, jobs=2, skip_bad=True)
     assert found == read(path, skip_bad=True)
     assert (len(found.text), found.rejected[0].line) == (40, 2)

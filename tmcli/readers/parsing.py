@@ -4,6 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,12 +18,13 @@ from tmcli.readers.registry import FORMATS
 from tmcli.readers.source import Source
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import ProcessPoolExecutor
 
 _TASK_BYTES = 256 << 10
 _TASK_PIECES = 128
+_TASKS_FOR_A_WORKER, _QUEUED_FOR_A_JOB = 3, 12
 # Starting workers takes about this long, so they start only when several times as much work is left.
-WORKER_START_SECONDS = 0.2
+WORKER_START_SECONDS = 0.12
 
 
 class Piece(NamedTuple):
@@ -37,6 +39,8 @@ class Piece(NamedTuple):
 
 
 Outcome = list[Record] | MalformedError
+# The format and the bytes of some pieces.
+_Work = list[tuple[str, bytes]]
 
 
 def pieces(source: Source) -> Iterator[Piece]:
@@ -68,32 +72,43 @@ class Parser:
             self._pool.shutdown(cancel_futures=True)
 
     def parse(self, pieces: Iterable[Piece]) -> Iterator[list[tuple[Piece, Outcome]]]:
-        running: deque[tuple[list[Piece], Future[list[Outcome]]]] = deque()
+        """This process is one of the jobs: it takes the tasks for which no worker is free."""
+        queue: deque[tuple[list[Piece], Future[list[Outcome]]]] = deque()
         for task in _tasks(pieces):
             work = [(piece.format, piece.data) for piece in task]
-            if self._pool is None:
-                start = time.perf_counter()
-                outcomes = _parse_all(work, self._options, self._checkpoints)
-                self._seconds += time.perf_counter() - start
-                self._start_workers_if_worthwhile()
-                yield list(zip(task, outcomes, strict=True))
-                continue
-            running.append((task, self._pool.submit(_parse_all, work, self._options, self._checkpoints)))
-            if len(running) > 3 * self._jobs:
-                task, future = running.popleft()
+            has_room = sum(not future.done() for _, future in queue) < _TASKS_FOR_A_WORKER * (self._jobs - 1)
+            if self._pool and has_room and not _is_plain_text(work):
+                queue.append((task, self._pool.submit(_parse_all, work, self._options, self._checkpoints)))
+            else:
+                queue.append((task, self._parse_here(work)))
+            while queue and (queue[0][1].done() or len(queue) > _QUEUED_FOR_A_JOB * self._jobs):
+                task, future = queue.popleft()
                 yield list(zip(task, future.result(), strict=True))
-        for task, future in running:
+        for task, future in queue:
             yield list(zip(task, future.result(), strict=True))
+
+    def _parse_here(self, work: _Work) -> Future[list[Outcome]]:
+        start, future = time.perf_counter(), Future[list[Outcome]]()
+        future.set_result(_parse_all(work, self._options, self._checkpoints))
+        if self._pool is None and self._jobs > 1 and not _is_plain_text(work):
+            self._seconds += time.perf_counter() - start
+            self._start_workers_if_worthwhile()
+        return future
 
     def _start_workers_if_worthwhile(self) -> None:
         done = max(self._share_done(), 1e-6)
         left = self._seconds * (1 - done) / done
-        if self._jobs > 1 and self._seconds >= WORKER_START_SECONDS and left >= 3 * WORKER_START_SECONDS:
+        if self._seconds >= WORKER_START_SECONDS / 2 and left >= 4 * WORKER_START_SECONDS:
             from concurrent.futures import ProcessPoolExecutor
             from multiprocessing import get_context
 
             # Forking a process that has threads can copy a held lock.
-            self._pool = ProcessPoolExecutor(self._jobs, get_context("spawn"), initializer=_follow_parent)
+            self._pool = ProcessPoolExecutor(self._jobs - 1, get_context("spawn"), initializer=_follow_parent)
+
+
+def _is_plain_text(work: _Work) -> bool:
+    """Decoding it costs no more than sending it to a worker, or loading it from a checkpoint, would."""
+    return all(format == "text" for format, _ in work)
 
 
 def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
@@ -109,13 +124,12 @@ def _tasks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
         yield task
 
 
-def _parse_all(work: list[tuple[str, bytes]], options: ReadOptions, checkpoints: Checkpoints) -> list[Outcome]:
+def _parse_all(work: _Work, options: ReadOptions, checkpoints: Checkpoints) -> list[Outcome]:
     checkpoint = checkpoints.named(*(part for format, data in work for part in (format, memoryview(data))))
     if saved := checkpoint.load():
         return [*map(_restored, saved)]
     outcomes = [_parse(format, data, options) for format, data in work]
-    # Decoding plain text again costs no more than loading it would.
-    if checkpoint.is_worthwhile and any(format != "text" for format, _ in work):
+    if checkpoint.is_worthwhile and not _is_plain_text(work):
         with suppress(TypeError):  # Metadata that is not plain data.
             checkpoint.save([*map(_plain, outcomes)])
     return outcomes
@@ -130,13 +144,12 @@ def _plain(outcome: Outcome) -> Any:
 def _restored(plain: Any) -> Outcome:
     if isinstance(plain, dict):
         return MalformedError(**plain)
-    return [
-        Record(
-            **{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
-            | {"date": fields["date"] and datetime.fromisoformat(fields["date"])}
-        )
-        for fields in plain
-    ]
+    return list(map(_restored_record, plain))
+
+
+def _restored_record(plain: dict[str, Any]) -> Record:
+    fields: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in plain.items()}
+    return Record(**fields | {"date": plain["date"] and datetime.fromisoformat(plain["date"])})
 
 
 def _parse(format: str, data: bytes, options: ReadOptions) -> Outcome:
