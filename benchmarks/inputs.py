@@ -36,14 +36,6 @@ def write_for_fasttext(source: Path, path: Path) -> None:
             print(f"__label__{row['label']}", *re.findall(r"\w+|[^\w\s]", row["text"].lower()), file=file)
 
 
-def write_formats(sources: list[Path], paths: list[Path]) -> float:
-    """Write all rows to each path, in the format of its suffix. Returns the megabytes of text."""
-    rows = [row for source in sources for row in read_rows(source)]
-    for path in paths:
-        write_rows(rows, path)
-    return sum(len(row["text"].encode()) for row in rows) / 1e6
-
-
 def write_rows(rows: list[dict[str, str]], path: Path) -> None:
     if path.suffix == ".parquet":
         import polars  # here, so that only the child process pays for it
