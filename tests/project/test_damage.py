@@ -14,20 +14,20 @@ from tmcli.stages import preprocess
 from tmcli.stages.catalog import STAGES
 
 SCORED = "search --queries queries.txt --qrels qrels.txt"
-# For each artifact: commands that mend it, and commands that take it as it is or may not build it.
+# For each artifact: commands that mend it, and commands that may not build it.
 USERS = {
     "corpus/default": ([], ["preprocess --name b", "export corpus"]),
-    "split/default": (["featurize --name b"], ["export split"]),
-    "tokens/default": (["mine keywords"], ["export tokens"]),
+    "split/default": (["featurize --name b", "export split"], []),
+    "tokens/default": (["mine keywords", "export tokens"], []),
     "embeddings/default": (["search refund --rank dense"], []),
-    "features/default": (["train --learner nb --name b"], ["export features"]),
+    "features/default": (["train --learner nb --name b", "export features"], []),
     "model/default": (["evaluate --name b"], ["predict new.jsonl"]),
     "model/tags": (["evaluate --model tags --name b"], ["predict new_notes.jsonl --model tags"]),
     "evaluation/default": (["evaluate --top 3"], []),
-    "clusters/default": (["mine keywords --by cluster"], ["predict new.jsonl --clusters default"]),
-    "topics/default": ([], ["export topics"]),
+    "clusters/default": (["mine keywords --by cluster", "predict new.jsonl --clusters default"], []),
+    "topics/default": (["export topics"], []),
     "index/default": (["search refund"], []),
-    "run/default": ([f"{SCORED} --run hits.trec"], ["export run"]),
+    "run/default": (["export run", f"{SCORED} --run hits.trec"], []),
 }
 
 

@@ -15,8 +15,8 @@ def mend(pipeline: Pipeline, error: DamagedArtifactError, tried: set[Ref]) -> No
     """
     project, ref = pipeline.project, error.ref
     named = Ref(ref.kind, ref.name)
-    # Nothing is ingested again unasked, and damage to HEAD leaves no version to go by.
-    if not pipeline.builds or ref.kind == "corpus" or ref.version is None or named in tried:
+    # Nothing is ingested again unasked, nor trained to predict; and damage to HEAD leaves no version to go by.
+    if ref.kind == "corpus" or (ref.kind == "model" and not pipeline.builds) or ref.version is None or named in tried:
         raise error
     try:
         artifact = project.open(ref)
@@ -45,7 +45,8 @@ def _rebuilt(pipeline: Pipeline, writer: Writer, artifact: Artifact, damaged: li
             return True
         is_head = artifact.version == project.head_version(artifact.kind, artifact.name)
         is_newest = artifact.version == project.versions(artifact.kind, artifact.name)[-1]
-        if Ref(artifact.kind, artifact.name) in pipeline.pinned or not (is_head or is_newest):
+        is_pinned = not pipeline.builds or Ref(artifact.kind, artifact.name) in pipeline.pinned
+        if is_pinned or not (is_head or is_newest):
             return False
         new = writer.commit(draft)
         if is_head:
