@@ -1,10 +1,13 @@
-"""Arithmetic on sixteen numbers at once, for kernels. Left to itself, the compiler vectorises the wrong loop."""
+"""What kernels cannot say in Python: arithmetic on sixteen numbers at once, and loading ahead.
+
+Left to itself, the compiler vectorises the wrong loop.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Floats
+from tmcli.arrays import Array, Floats
 
 LANES = 16
 
@@ -16,6 +19,10 @@ def new_lanes() -> Any:
 
 def add_products(into: Floats, at: int, first: Floats, first_at: int, second: Floats, factor: float) -> None:
     into[at : at + LANES] += factor * first[first_at : first_at + LANES] * second[:LANES]
+
+
+def prefetch(array: Array, at: int) -> None:
+    """Start loading an element into the cache. It may lie past the end."""
 
 
 def native_forms() -> dict[Any, Any]:
@@ -47,4 +54,14 @@ def native_forms() -> dict[Any, Any]:
 
         return numba.void(into, numba.int64, first, numba.int64, second, numba.float32), emit
 
-    return {new_lanes: numba.extending.intrinsic(allocate), add_products: numba.extending.intrinsic(add)}
+    def fetch(_: Any, array: Any, at: Any) -> Any:
+        def emit(_: Any, builder: Any, __: Any, values: Any) -> None:
+            address, word = builder.bitcast(builder.gep(values[0], [values[1]]), cgutils.voidptr_t), ir.IntType(32)
+            signature = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+            function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+            builder.call(function, [address, word(0), word(3), word(1)])  # To read, into every level, as data.
+
+        return numba.void(array, numba.int64), emit
+
+    forms = {new_lanes: allocate, add_products: add, prefetch: fetch}
+    return {plain: numba.extending.intrinsic(form) for plain, form in forms.items()}

@@ -13,7 +13,8 @@ from tmcli.truth import Task
 
 # Trials are counted and not timed, so that a busy machine gives the same model. Work is in matrix entries.
 _WORK, _MOST_WORK = 80_000_000, 350_000_000
-_USUAL_TRIALS, _MOST_TRIALS = 6, 30
+# Where fewer can be afforded, they would seldom find anything; one is run, for the calibration.
+_FEWEST_TRIALS, _USUAL_TRIALS, _MOST_TRIALS = 4, 6, 30
 _AT_ONCE = 2
 # Divided by the root of the number of held-out documents: a smaller gain is taken for chance.
 _LEAST_GAIN = 0.03
@@ -74,7 +75,7 @@ def search(trials: Trials, given: Plan, material: Material) -> list[Trial]:
 def _budget(trials: Trials, material: Material) -> int:
     cost, weights = max(trials.cost, 1), int(material.layout.starts[-1]) * len(material.truth.classes)
     count = min(max(_WORK / cost, _USUAL_TRIALS), _MOST_TRIALS, _MOST_WORK / (cost + weights))
-    return max(int(count) // _AT_ONCE * _AT_ONCE, 1)
+    return int(count) // _AT_ONCE * _AT_ONCE if count >= _FEWEST_TRIALS else 1
 
 
 def _axes(given: Plan, material: Material) -> Iterator[_Axis]:

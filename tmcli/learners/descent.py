@@ -15,7 +15,7 @@ import numpy as np
 from tmcli.arrays import Array, Doubles, Floats, Ints, Longs, aligned_zeros
 from tmcli.checkpoints import Checkpoints
 from tmcli.kernels import kernel
-from tmcli.lanes import LANES, add_products, new_lanes
+from tmcli.lanes import LANES, add_products, new_lanes, prefetch
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
 
@@ -164,7 +164,14 @@ def _descend(
         for lane in range(lanes):
             gaps[lane] = gains[lane] = drifts[lane] = 0
         for place in range(active):
-            row = order[place]
+            row, later = order[place], order[min(place + 2, active - 1)]
+            for at in range(indptr[later], indptr[later + 1], LANES):
+                prefetch(indices, at)
+                prefetch(data, at)
+            prefetch(targets, later * lanes)
+            prefetch(costs, later * lanes)
+            prefetch(duals, later * lanes)
+            prefetch(norms, later * lanes)
             if sweep == 0:  # Here, so that the row's stretches are still in the cache when it moves the weights.
                 plain = zero
                 if stretched:

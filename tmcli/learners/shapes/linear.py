@@ -6,13 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats
+from tmcli.arrays import Array, Floats, Ints, Longs
+from tmcli.kernels import kernel
 from tmcli.learners.shapes.shape import Shape
 from tmcli.sparse import Csr, top_to_bottom
 
 # Beyond this many weights, each output keeps only those above a share of its largest.
 MOST_DENSE_WEIGHTS = 32_000_000
-_NEGLIGIBLE_SHARE = 0.002
+_NEGLIGIBLE_SHARE = 0.01
 
 # Some outputs' weights, as columns or as the state of a pruned matrix with a row for each; and their biases.
 Part = tuple[Array | dict[str, Any], Any]
@@ -84,5 +85,29 @@ class Linear(Shape):
 
 def _pruned(columns: Array) -> Csr:
     """With a row for each output."""
-    sizes = np.abs(columns)
-    return Csr.from_dense(np.where(sizes > _NEGLIGIBLE_SHARE * sizes.max(axis=0), columns, 0)).transposed()
+    table, outputs = np.ascontiguousarray(columns, np.float32), columns.shape[1]
+    indptr, indices, data = (
+        np.zeros(outputs + 2, np.int64),
+        np.empty(table.size, np.int32),
+        np.empty_like(table.ravel()),
+    )
+    _prune(table, len(table), outputs, np.zeros(outputs, np.float32), indptr, indices, data)
+    return Csr(indptr[:-1], indices[: indptr[-2]].copy(), data[: indptr[-2]].copy(), len(table))
+
+
+@kernel
+def _prune(table: Floats, rows: int, outputs: int, largest: Floats, ends: Longs, indices: Ints, data: Floats) -> None:
+    share = np.float32(_NEGLIGIBLE_SHARE)
+    for row in range(rows):
+        for output in range(outputs):
+            largest[output] = max(largest[output], abs(table[row * outputs + output]))
+    for row in range(rows):
+        for output in range(outputs):
+            ends[output + 2] += abs(table[row * outputs + output]) > share * largest[output]
+    for output in range(outputs):
+        ends[output + 2] += ends[output + 1]
+    for row in range(rows):
+        for output in range(outputs):
+            if abs(table[row * outputs + output]) > share * largest[output]:
+                indices[ends[output + 1]], data[ends[output + 1]] = row, table[row * outputs + output]
+                ends[output + 1] += 1
