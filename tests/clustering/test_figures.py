@@ -13,11 +13,15 @@ from tmcli.stages.clusters import document_map
 from tmcli.stages.clusters.figures import dendrogram, map_grid
 
 
-def test_pushes_follow_their_formula():
+def test_forces_follow_their_formulas(random_csr):
     places = np.random.default_rng(0).normal(0, 5, (150, 2)).astype(np.float32)
     nearness = 1 / (1 + cdist(places, places, "sqeuclidean")) - np.eye(150)
-    expected = (nearness[..., None] ** 2 * (places[:, None] - places)).sum(axis=1) / nearness.sum()
-    assert layout._pushes(places) == pytest.approx(expected, abs=1e-6)
+    affinities, gaps = random_csr(150, 150), places[:, None] - places
+    pulls, pushes = np.ones((2, 2, 150), np.float32)
+    total = layout._forces(affinities.indptr, affinities.indices, affinities.data, 150, *places.T.copy(), pulls, pushes)
+    expected = (nearness[..., None] ** 2 * gaps).sum(axis=1) / nearness.sum()
+    assert pushes.T / total == pytest.approx(expected, abs=1e-6)
+    assert pytest.approx(((affinities.to_scipy().toarray() * nearness)[..., None] * gaps).sum(1), abs=1e-4) == pulls.T
 
 
 def test_the_layout_keeps_neighbours_together():

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import fcluster, is_valid_linkage, linkage
 from sklearn import metrics
-from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
+from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
 
@@ -98,6 +98,13 @@ def test_agglomerative_equals_scikit_learn(name):
     fit = agglomerative.fit(problem_of(vectors, linkage=name))
     expected = AgglomerativeClustering(6, linkage=name, metric="euclidean" if name == "ward" else "cosine")
     assert metrics.adjusted_rand_score(expected.fit_predict(vectors), hierarchy.cut(fit.tree, 6)) == 1
+    assert fit.tree == pytest.approx(linkage(vectors, name, expected.metric), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["single", "complete", "average", "ward"])
+def test_agglomerative_joins_everything_when_distances_tie(name):
+    tree = agglomerative.fit(problem_of(np.eye(6, dtype=np.float32)[np.arange(30) % 6], linkage=name)).tree
+    assert is_valid_linkage(tree) and metrics.adjusted_rand_score(np.arange(30) % 6, hierarchy.cut(tree, 6)) == 1
 
 
 def test_a_cut_equals_scipys_and_its_branches_hold_every_cluster():
@@ -116,6 +123,15 @@ def test_dbscan_places_points_as_scikit_learn_does():
     expected = DBSCAN(0.04, min_samples=5, metric="cosine").fit_predict(vectors)
     assert 0 < (expected < 0).sum() < 250
     assert ((labels < 0) == (expected < 0)).all() and metrics.adjusted_rand_score(expected, labels) > 0.99
+
+
+@pytest.mark.parametrize(("centres", "spread", "min_size"), [(4, 2.0, 5), (9, 3.5, 4), (12, 3.0, 12), (3, 6.0, 2)])
+def test_hdbscan_finds_what_scikit_learn_finds(centres, spread, min_size):
+    vectors = blobs(400, centres, spread)[0]
+    found = density.fit_hdbscan(problem_of(vectors, min_size=min_size)).groups
+    expected = HDBSCAN(min_size, min_samples=min(min_size, 10), copy=True).fit_predict(vectors)
+    # Where links are equally long, either may be cut first.
+    assert expected.max() > 0 and metrics.adjusted_rand_score(expected, found) > 0.98
 
 
 def test_neighbouring_cells_of_a_map_are_alike():

@@ -1,12 +1,19 @@
 """Leading eigenvectors and singular vectors by subspace iteration, which needs only products with the matrix."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from tmcli.arrays import Array, Floats
 from tmcli.clustering import matrices
+from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points
+from tmcli.lanes import LANES
 
 _EXACT_SIZE = 400
+# Single precision does while a Gram matrix's least eigenvalue is above this share of its greatest.
+_WELL_CONDITIONED = 1e-4
 
 
 def leading_eigenvectors(symmetric: Points, count: int, seed: int) -> tuple[Floats, Floats]:
@@ -16,23 +23,34 @@ def leading_eigenvectors(symmetric: Points, count: int, seed: int) -> tuple[Floa
     """
     vectors: Array
     size, columns = len(symmetric), _padded(count + 4)
+    matrix = symmetric.take(np.arange(size))
     if size <= max(_EXACT_SIZE, 2 * columns):
-        values, vectors = np.linalg.eigh(matrices.dense(symmetric.take(np.arange(size))))
+        values, vectors = np.linalg.eigh(matrices.dense(matrix))
         return values[::-1][:count], np.ascontiguousarray(vectors[:, ::-1][:, :count])
+
+    def by_columns(function: Callable[[Floats], Floats], table: Floats) -> Floats:
+        """A few at a time, which stay in the processor's cache."""
+        return np.hstack(symmetric.workers.each(function, np.hsplit(table, range(LANES, table.shape[1], LANES))))
+
     vectors, cut = np.random.default_rng(seed).standard_normal((size, columns), np.float32), 0.2
     for degree in (5, 6, 6):
-        centre, radius = np.float32((cut - 1) / 2), np.float32((cut + 1) / 2)
-        before, vectors = vectors, (symmetric.product(vectors) - centre * vectors) * (1 / radius)
-        for _ in range(degree - 1):
-            after = symmetric.product(vectors)
-            after -= centre * vectors
-            after *= 2 / radius
-            after -= before
-            before, vectors = vectors, after
-        vectors = _orthonormal(vectors)
-        values, rotation = np.linalg.eigh(vectors.T @ symmetric.product(vectors))
+        vectors = _orthonormal(by_columns(partial(_filtered, matrix, cut, degree), vectors))
+        values, rotation = np.linalg.eigh(vectors.T @ by_columns(partial(matrices.product, matrix), vectors))
         vectors, cut = vectors @ rotation, float(np.clip(values[0], 0, 0.95))
     return values[::-1][:count], np.ascontiguousarray(vectors[:, ::-1][:, :count])
+
+
+def _filtered(matrix: Matrix, cut: float, degree: int, vectors: Floats) -> Floats:
+    """Times the Chebyshev polynomial of the matrix that is small from −1 to `cut`."""
+    centre, radius, before = np.float32((cut - 1) / 2), np.float32((cut + 1) / 2), vectors.copy()
+    vectors = (matrices.product(matrix, before) - centre * before) * (1 / radius)
+    for _ in range(degree - 1):
+        after = matrices.product(matrix, vectors)
+        after -= centre * vectors
+        after *= 2 / radius
+        after -= before
+        before, vectors = vectors, after
+    return vectors
 
 
 def singular_vectors(
@@ -67,7 +85,10 @@ def _padded(columns: int) -> int:
 
 def _orthonormal(vectors: Array) -> Floats:
     """A basis of the columns' span, from their Gram matrix, which is several times as fast as a QR factorization."""
-    precise = vectors.astype(np.float64)
-    squares, rotation = np.linalg.eigh(precise.T @ precise)
+    squares, rotation = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
+    if squares[0] <= squares[-1] * _WELL_CONDITIONED:
+        vectors = vectors.astype(np.float64)
+        squares, rotation = np.linalg.eigh(vectors.T @ vectors)
     kept = squares >= squares[-1] * 1e-11
-    return np.asarray(precise @ (rotation[:, kept] / np.sqrt(squares[kept].clip(1e-60))), np.float32)
+    scaled = rotation[:, kept] / np.sqrt(squares[kept].clip(1e-60))
+    return np.asarray(vectors @ scaled.astype(vectors.dtype), np.float32)

@@ -7,10 +7,12 @@ import numpy as np
 from tmcli.arrays import Array, Floats, Ints, Longs
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
-from tmcli.clustering.points import Points
+from tmcli.clustering.points import Points, sample_of
 
 # An iteration that moves no more than this share of the points is the last.
 _SETTLED = 0.002
+# Each starting centre costs a pass over the points that it is chosen from: so many, or so many for each centre.
+_CANDIDATES, _CANDIDATES_EACH = 3000, 16
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ def centres_of(sums: Floats, sizes: Array, euclidean: bool) -> tuple[Floats, Flo
 
 def kmeans(matrix: Matrix, k: int, seed: int, *, euclidean: bool = False, iterations: int = 50) -> Centres:
     """One run from centres that are spread out as in greedy k-means++."""
-    seeds = matrices.dense(matrices.take(matrix, _spread_rows(matrix, k, np.random.default_rng(seed))))
+    candidates = matrices.take(matrix, sample_of(np.arange(len(matrix)), max(_CANDIDATES, _CANDIDATES_EACH * k), seed))
+    seeds = matrices.dense(matrices.take(candidates, _spread_rows(candidates, k, np.random.default_rng(seed))))
     return refine(Points.of(matrix), *centres_of(seeds.T, np.ones(k), euclidean), euclidean, iterations)
 
 

@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from tmcli.arrays import Floats, owners
+from tmcli.arrays import Floats, Ints, Longs
 from tmcli.clustering import matrices
 from tmcli.clustering.factors import singular_vectors
 from tmcli.clustering.graph import Graph
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points
+from tmcli.kernels import kernel
 from tmcli.parallel import SERIAL
 from tmcli.sparse import Csr
 
 # Steps, how much the pull of neighbours is exaggerated, and momentum.
 _PHASES = ((60, 8, 0.5), (140, 1.2, 0.8))
 _LSA_DIMENSIONS = 50
-# Rows of the table of all pairs that stay in the processor's cache.
-_BLOCK = 64
 
 
 def layout(vectors: Matrix, seed: int = 0) -> Floats:
@@ -32,35 +31,39 @@ def layout(vectors: Matrix, seed: int = 0) -> Floats:
 
 
 def _descended(weights: Csr, places: Floats) -> Floats:
-    size, sources = len(places), owners(weights.indptr)
-    affinities, velocity = weights.data / max(float(weights.data.sum()), 1e-9), np.zeros_like(places)
+    size, affinities = len(places), weights.data / max(float(weights.data.sum()), 1e-9)
+    places = places.T.copy()
+    velocity, pulls, pushes = np.zeros((3, 2, size), np.float32)
     for steps, exaggeration, momentum in _PHASES:
         for _ in range(steps):
-            x, y = (axis[sources] - axis[weights.indices] for axis in places.T.copy())
-            pulls = _weighted_gaps(
-                matrices.product(weights.with_data(affinities / (1 + x * x + y * y)), _with_ones(places)), places
-            )
-            velocity = momentum * velocity - (exaggeration * pulls - _pushes(places)) * (size / exaggeration)
-            places = places + velocity
-    return places
+            total = _forces(weights.indptr, weights.indices, affinities, size, places[0], places[1], pulls, pushes)
+            velocity = momentum * velocity - (exaggeration * pulls - pushes / max(total, 1e-3)) * (size / exaggeration)
+            places += velocity
+    return places.T
 
 
-def _pushes(places: Floats) -> Floats:
-    """Σⱼ wᵢⱼ² (yᵢ − yⱼ) / Σ w, where wᵢⱼ = 1 / (1 + |yᵢ − yⱼ|²)."""
-    extended, squares = _with_ones(places), matrices.squared_lengths(places)
-    left, right = np.column_stack([extended, squares]), np.vstack([-2 * places.T, 1 + squares, extended[:, 2]])
-    sums, total = np.empty_like(extended), -float(len(places))
-    for start in range(0, len(places), _BLOCK):
-        nearness = np.reciprocal(left[start : start + _BLOCK] @ right)
-        total += float(nearness.sum())
-        sums[start : start + _BLOCK] = np.square(nearness, out=nearness) @ extended
-    return _weighted_gaps(sums, places) / max(total, 1e-3)
-
-
-def _with_ones(places: Floats) -> Floats:
-    return np.column_stack([places, np.ones(len(places), np.float32)])
-
-
-def _weighted_gaps(sums: Floats, places: Floats) -> Floats:
-    """Σⱼ wᵢⱼ (yᵢ − yⱼ), from the product of the weights with the places and a column of ones."""
-    return sums[:, 2:] * places - sums[:, :2]
+@kernel
+def _forces(
+    indptr: Longs, indices: Ints, affinities: Floats, size: int, x: Floats, y: Floats, pulls: Floats, pushes: Floats
+) -> float:
+    """Pulls are Σⱼ pᵢⱼ wᵢⱼ (zᵢ − zⱼ) and pushes Σⱼ wᵢⱼ² (zᵢ − zⱼ), for wᵢⱼ = 1 / (1 + |zᵢ − zⱼ|²). Returns Σ w."""
+    total, one = 0.0, np.float32(1)
+    for own in range(size):
+        own_x, own_y = x[own], y[own]
+        along = across = nearness = np.float32(0)
+        for at in range(indptr[own], indptr[own + 1]):
+            gap_x, gap_y = own_x - x[indices[at]], own_y - y[indices[at]]
+            pull = affinities[at] / (one + gap_x * gap_x + gap_y * gap_y)
+            along, across = along + pull * gap_x, across + pull * gap_y
+        pulls[own], pulls[size + own] = along, across
+        along = across = np.float32(0)
+        for other in range(own):
+            gap_x, gap_y = own_x - x[other], own_y - y[other]
+            weight = one / (one + gap_x * gap_x + gap_y * gap_y)
+            push_x, push_y = weight * weight * gap_x, weight * weight * gap_y
+            along, across, nearness = along + push_x, across + push_y, nearness + weight
+            pushes[other] -= push_x
+            pushes[size + other] -= push_y
+        pushes[own], pushes[size + own] = along, across
+        total += 2 * nearness
+    return total

@@ -1,15 +1,17 @@
 """The same few operations on sparse and dense rows, so that each method is written once."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
+from tmcli.arrays import Array, Floats, Ints, Longs, aligned_zeros, offsets_of, owners
 from tmcli.kernels import kernel
 from tmcli.lanes import LANES, add_products, new_lanes
 from tmcli.sparse import Csr, top_to_bottom
 
 Matrix = Csr | Floats
+_CACHED_ROWS = 16
 
 
 def width_of(matrix: Matrix) -> int:
@@ -83,10 +85,10 @@ def product(matrix: Matrix, table: Array) -> Floats:
         return matrix @ np.asarray(table, np.float32)
     if len(table) != matrix.width:
         raise ValueError(f"{matrix.width} columns cannot meet {len(table)} rows")
-    outputs, padded = table.shape[1], _with_slack(*table.shape)
-    sums = np.empty((len(matrix), outputs), np.float32)
-    padded[: len(table)] = table
-    _multiply(matrix.indptr, matrix.indices, matrix.data, len(matrix), False, padded, outputs, sums)
+    sums = np.empty((len(matrix), table.shape[1]), np.float32)
+    for columns, panel in _panels(*table.shape):
+        panel[:] = table[:, columns]
+        _multiply(*_parts(matrix), False, panel, panel.shape[1], sums, columns.start, sums.shape[1])
     return sums
 
 
@@ -97,14 +99,27 @@ def transposed_product(matrix: Matrix, table: Array) -> Floats:
         return matrix.T @ table
     if len(table) != len(matrix):
         raise ValueError(f"{len(matrix)} rows cannot meet {len(table)}")
-    sums = _with_slack(matrix.width, table.shape[1])
-    _multiply(matrix.indptr, matrix.indices, matrix.data, len(matrix), True, table, table.shape[1], sums)
-    return sums[: matrix.width]
+    sums = np.empty((matrix.width, table.shape[1]), np.float32)
+    for columns, panel in _panels(*sums.shape):
+        panel[:] = 0
+        _multiply(*_parts(matrix), True, panel, panel.shape[1], table, columns.start, table.shape[1])
+        sums[:, columns] = panel
+    return sums
 
 
-def _with_slack(rows: int, columns: int) -> Floats:
-    """Zeros, with room for the kernel to reach a whole set of lanes past the last row."""
-    return np.zeros((rows + LANES // max(columns, 1) + 1, columns), np.float32)
+def _parts(matrix: Csr) -> tuple[Longs, Ints, Floats, int]:
+    return matrix.indptr, matrix.indices, matrix.data, len(matrix)
+
+
+def _panels(rows: int, columns: int) -> Iterator[tuple[slice, Floats]]:
+    """Room for a few columns at a time, whose rows are visited at random and so should stay in the cache.
+
+    A whole set of lanes can be reached past the last row.
+    """
+    room = aligned_zeros(1, rows * min(columns, LANES) + LANES)[0]
+    for first in range(0, columns, LANES):
+        used = min(LANES, columns - first)
+        yield slice(first, first + used), room[: rows * used].reshape(rows, used)
 
 
 def softmax(scores: Floats) -> tuple[Floats, Floats]:
@@ -118,15 +133,11 @@ def softmax(scores: Floats) -> tuple[Floats, Floats]:
 
 def cosine_distances(matrix: Matrix) -> Floats:
     """Between every two rows, which have length 1."""
-    rows = matrix.to_scipy() if isinstance(matrix, Csr) else matrix
-    distances = np.empty((len(matrix), len(matrix)), np.float32)
-    for start in range(0, len(matrix), 1000):
-        # Each pair is computed once, so that rounding cannot break the symmetry.
-        block = rows[start : start + 1000] @ rows[start:].T
-        block = (1 - (block if isinstance(block, np.ndarray) else block.toarray())).clip(0)
-        corner = np.triu(block[:, : len(block)], 1)
-        block[:, : len(block)] = corner + corner.T
-        distances[start : start + 1000, start:], distances[start:, start : start + 1000] = block, block.T
+    distances = matrix.dot_sparse(matrix.transposed()) if isinstance(matrix, Csr) else matrix @ matrix.T.copy()
+    for start in range(0, len(distances), _CACHED_ROWS):
+        block = distances[start : start + _CACHED_ROWS]
+        np.subtract(1, block, out=block).clip(0, 2, out=block)
+    np.fill_diagonal(distances, 0)
     return distances
 
 
@@ -146,24 +157,31 @@ def group_sums(matrix: Matrix, labels: Array, groups: int) -> Floats:
 
 @kernel
 def _multiply(
-    indptr: Longs, indices: Ints, data: Floats, rows: int, transposed: bool, table: Floats, outputs: int, sums: Floats
-) -> None:
-    """Lanes past the end of a row overlap the next one, to which they add zero."""
-    held, ones = new_lanes(), new_lanes()
+    indptr: Longs, indices: Ints, data: Floats, rows: int, transposed: bool, panel: Floats, used: int, table: Floats,
+    first: int, columns: int,
+) -> None:  # fmt: skip
+    """From the panel to `used` columns of the table, or the other way if `transposed`.
+
+    Lanes past the end of a panel's row overlap the next one, to which they add zero.
+    """
+    held, other, ones = new_lanes(), new_lanes(), new_lanes()
     for lane in range(LANES):
         ones[lane] = 1
     for row in range(rows):
-        for first in range(0, outputs, LANES):
-            used = min(LANES, outputs - first)
-            if transposed:
-                for lane in range(LANES):
-                    held[lane] = table[row * outputs + first + lane] if lane < used else 0
-                for at in range(indptr[row], indptr[row + 1]):
-                    add_products(sums, indices[at] * outputs + first, held, 0, ones, data[at])
-            else:
-                for lane in range(LANES):
-                    held[lane] = 0
-                for at in range(indptr[row], indptr[row + 1]):
-                    add_products(held, 0, table, indices[at] * outputs + first, ones, data[at])
-                for lane in range(used):
-                    sums[row * outputs + first + lane] = held[lane]
+        start, end, base = indptr[row], indptr[row + 1], row * columns + first
+        if transposed:
+            for lane in range(LANES):
+                held[lane] = table[base + lane] if lane < used else 0
+            for at in range(start, end):
+                add_products(panel, indices[at] * used, held, 0, ones, data[at])
+            continue
+        for lane in range(LANES):
+            held[lane] = other[lane] = 0
+        # Two sums, so that one addition need not wait for the last.
+        for at in range(start + 1, end, 2):
+            add_products(held, 0, panel, indices[at - 1] * used, ones, data[at - 1])
+            add_products(other, 0, panel, indices[at] * used, ones, data[at])
+        if (end - start) & 1:
+            add_products(held, 0, panel, indices[end - 1] * used, ones, data[end - 1])
+        for lane in range(used):
+            table[base + lane] = held[lane] + other[lane]

@@ -98,8 +98,7 @@ class TermCounts:
 
     def quoted(self, groups: list[Longs]) -> list[list[dict[str, str]]]:
         """The id and the opening of each of some rows."""
-        corpus, documents = self.selection.corpus, self.rows[np.concatenate(groups)]
-        found = zip(corpus.values_at("id", documents), corpus.values_at("text", documents), strict=True)
+        found = self.selection.corpus.ids_and_texts(self.rows[np.concatenate(groups)])
         quotes = ({"id": id_, "text": opening(text)} for id_, text in found)
         return [list(islice(quotes, len(group))) for group in groups]
 

@@ -34,7 +34,8 @@ def fit(problem: Problem, *, soft: bool = False) -> Fit:
         centres = kmeans.refine(alone, *start, False, 30)
         return np.eye(k, dtype=np.float32)[centres.labels], centres.objective
 
-    plans = list(zip(surpluses, problem.seeds(len(surpluses)), strict=True))
+    # The longest first, so that the cores finish together.
+    plans = sorted(zip(surpluses, problem.seeds(len(surpluses)), strict=True), reverse=True)
     weights, _ = max(workers.map(tried, plans, "Clustering"), key=lambda found: found[1])
     if is_multinomial:
         weights, _ = _settled(Points.of(sample, workers), weights, _STEPS)

@@ -1,9 +1,8 @@
-"""DBSCAN and HDBSCAN by scikit-learn, under cosine distance. Beyond a few thousand texts, they see a sample."""
+"""DBSCAN and HDBSCAN under cosine distance. Beyond a few thousand texts, they see a sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.cluster import DBSCAN, HDBSCAN
 
 from tmcli.arrays import Array, Bools, Floats
 from tmcli.clustering import matrices
@@ -11,6 +10,7 @@ from tmcli.clustering.graph import Graph
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import sample_of
 from tmcli.clustering.problem import PAIRWISE_SAMPLE, Fit, Problem, Rule
+from tmcli.clustering.reachability import Walk
 
 # A product that is computed again may differ by this much.
 _ROUNDING = 1e-5
@@ -52,9 +52,14 @@ class _Sample:
 def fit_dbscan(problem: Problem) -> Fit:
     sample = _Sample.of(problem, 10)
     reach = sample.reach(sample.min_size)
+    walk = Walk.through(sample.distances, reach)
+    # For each text, the one that is first to be a core point within reach of it as the radius grows, and that radius.
+    hosts = np.array([np.maximum(row, reach).argmin() for row in sample.distances])
+    needed = np.maximum(sample.distances[np.arange(len(hosts)), hosts], reach[hosts])
 
     def labels_at(eps: float) -> Array:
-        return DBSCAN(eps, min_samples=sample.min_size, metric="precomputed").fit_predict(sample.distances)  # type: ignore[no-any-return]
+        is_enough = len(reach) >= sample.min_size
+        return np.where((needed <= eps) & is_enough, walk.linked_within(eps)[hosts], -1)
 
     eps = problem.eps
     if eps is None:
@@ -77,11 +82,9 @@ def fit_hdbscan(problem: Problem) -> Fit:
     sample = _Sample.of(problem, 20)
     labels, gaps = np.full(len(sample.vectors), -1), sample.reach(2)
     if len(labels) > sample.min_size:
+        walk = Walk.through(sample.distances, sample.reach(min(sample.min_size, 10)))
         # Euclidean distances, in which densities are defined; none is zero, which would be an infinite density.
-        distances = np.sqrt(2 * sample.distances.clip(_ROUNDING), dtype=np.float64)
-        np.fill_diagonal(distances, 0)
-        model = HDBSCAN(sample.min_size, min_samples=min(sample.min_size, 10), metric="precomputed", copy=False)
-        labels = model.fit_predict(distances)
+        labels = replace(walk, steps=np.sqrt(2 * walk.steps.clip(_ROUNDING))).stable_regions(sample.min_size)
     # A new document may be no further from a cluster than its loneliest members are.
     rule = Rule.of(sample.vectors, 1 - float(gaps[labels >= 0].max(initial=0)) - _ROUNDING)
     return Fit(rule, sample.with_heaps(labels), first_stage=sample.first_stage, chosen={"min_size": sample.min_size})
