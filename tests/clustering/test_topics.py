@@ -30,7 +30,7 @@ def test_nmf_fits_as_closely_as_scikit_learns(counts):
 
 def test_lda_finds_the_topics_that_scikit_learn_finds(counts):
     points = Points.of(Csr.from_dense(counts))
-    found = lda.fit(points, points, 4, 0)
+    found = lda.fit(points, lambda _: points, 4, 0)
     priors = {"doc_topic_prior": lda.DOCUMENT_PRIOR, "topic_word_prior": lda.TERM_PRIOR}
     expected = LatentDirichletAllocation(4, max_iter=30, random_state=0, **priors).fit(counts)
     cosines = matrices.unit(found.terms.T) @ matrices.unit(expected.components_).T

@@ -10,6 +10,7 @@ from tmcli.clustering import matrices, naming
 from tmcli.clustering.points import Points
 from tmcli.errors import InputError
 from tmcli.features.fitting import RecipeFitter
+from tmcli.features.weighting import Weighting
 from tmcli.phrasing import counted
 from tmcli.piles import Piles
 from tmcli.project.array_files import write_arrays
@@ -38,9 +39,13 @@ def build(job: Job, options: TopicsOptions) -> Json:
             f"{counted(k, 'topic')} cannot be found in {counted(distinct, 'distinct text')} with"
             f" {counted(width, 'term')}; lower -k"
         )
-    recipe = RecipeFitter(terms.counts, terms.vocabulary.layout).fit(TERM_WEIGHTING)
-    counts, vectors = (Points.of(piles, job.workers) for piles in (terms.counts, terms.counts.map(recipe.transform)))
-    topics: Topics = lazy.load(f"tmcli.topics.{options.method}:fit")(counts, vectors, k, options.seed).by_share()
+    fitter = RecipeFitter(terms.counts, terms.vocabulary.layout)
+
+    def weighted(weighting: Weighting) -> Points:
+        return Points.of(terms.counts.map(fitter.fit(weighting).transform), job.workers)
+
+    counts, vectors = Points.of(terms.counts, job.workers), weighted(TERM_WEIGHTING)
+    topics: Topics = lazy.load(f"tmcli.topics.{options.method}:fit")(vectors, weighted, k, options.seed).by_share()
 
     is_covered = topics.mixtures.sum(axis=1) > 0
     mixtures = terms.for_all_selected(np.where(is_covered[:, None], topics.mixtures, np.float32("nan")), np.nan)

@@ -8,18 +8,21 @@ from tmcli.arrays import Floats, Ints, Longs
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points
+from tmcli.features.weighting import Weighting
 from tmcli.kernels import kernel
 from tmcli.sparse import Csr
 from tmcli.topics.nmf import factorize
-from tmcli.topics.result import Topics, as_shares
+from tmcli.topics.result import Topics, Weighted, as_shares
 
 # The Dirichlet priors of a document's topics and of a topic's terms.
 DOCUMENT_PRIOR, TERM_PRIOR = 0.1, 0.01
 _PASSES, _STEPS_IN_A_PASS = 25, 2
+# On raw counts, the commonest words lead every topic, and one text that repeats a word can make a topic of it.
+_WEIGHTING = Weighting("log", scaling="none")
 
 
-def fit(counts: Points, vectors: Points, k: int, seed: int) -> Topics:
-    documents, terms = variational(counts, *factorize(vectors, k, seed, tolerance=2e-3))
+def fit(vectors: Points, weighted: Weighted, k: int, seed: int) -> Topics:
+    documents, terms = variational(weighted(_WEIGHTING), *factorize(vectors, k, seed, tolerance=2e-3))
     return Topics(as_shares(terms, 0), as_shares(documents, 1))
 
 

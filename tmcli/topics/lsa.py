@@ -2,10 +2,10 @@
 
 from tmcli.clustering.factors import singular_vectors
 from tmcli.clustering.points import Points
-from tmcli.topics.result import Topics, as_shares
+from tmcli.topics.result import Topics, Weighted, as_shares
 
 
-def fit(counts: Points, vectors: Points, k: int, seed: int) -> Topics:
+def fit(vectors: Points, weighted: Weighted, k: int, seed: int) -> Topics:
     """A document's mixture is how the square of its length divides among the topics."""
     axes = singular_vectors(vectors, k, seed, rounds=7)[1]
     return Topics(axes, as_shares(vectors.product(axes) ** 2, 1))

@@ -7,14 +7,14 @@ from tmcli.arrays import Floats
 from tmcli.clustering import matrices
 from tmcli.clustering.factors import singular_vectors
 from tmcli.clustering.points import Points
-from tmcli.topics.result import Topics, as_shares
+from tmcli.topics.result import Topics, Weighted, as_shares
 
 _MOST_ROUNDS = 100
 # A round that adds less than this share to the explained sum of squares is the last.
 _TOLERANCE = 2e-4
 
 
-def fit(counts: Points, vectors: Points, k: int, seed: int) -> Topics:
+def fit(vectors: Points, weighted: Weighted, k: int, seed: int) -> Topics:
     documents, terms = factorize(vectors, k, seed)
     return Topics(as_shares(terms, 0), as_shares(documents * terms.sum(axis=0), 1))
 
