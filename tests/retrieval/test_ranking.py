@@ -118,6 +118,10 @@ def test_nearness_raises_a_score(ingest, found):
     assert found("red fox", "--proximity") == ["d0", "d1"]
 
 
+def test_nearness_in_a_batch_is_each_querys_own(animals, batch):
+    assert batch(QUERIES, "--proximity")[:4] == [batch([query], "--proximity")[0] for query in QUERIES[:4]]
+
+
 def test_feedback_finds_what_the_query_alone_misses(ingest, found):
     ingest("jaguar cat jungle", "cat jungle prey", "car engine")
     assert found("jaguar") == ["d0"]

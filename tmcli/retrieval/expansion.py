@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tmcli.arrays import Doubles, Longs, offsets_of, owners, select_runs
+from tmcli.arrays import Bools, Doubles, Longs, offsets_of, owners, select_runs
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.models import half_ways, term_weights
 from tmcli.retrieval.queries import Bags, Entries
@@ -69,9 +69,7 @@ def expanded(index: Index, settings: Settings, bags: Bags, entries: list[Entries
     """Add the most telling `terms` of the entries to each query, which keeps its total weight or else gets 1."""
     additions = Bags.summed(len(bags), *entries)
     telling = additions.weights * term_weights(index, additions.keys, settings.burstiness)[additions.columns]
-    is_kept = np.empty(len(telling), bool)
-    ranks = np.arange(len(telling)) - additions.offsets[additions.owners]
-    is_kept[np.lexsort((-telling, additions.owners))] = ranks < terms
+    is_kept = _highest(additions, telling, terms)
     # The kept terms stand for the whole of the documents.
     scales = additions.sums(additions.weights) / np.maximum(additions.sums(additions.weights * is_kept), 1e-30)
     additions = additions.with_weights(additions.weights * scales[additions.owners]).keeping(is_kept)
@@ -80,3 +78,15 @@ def expanded(index: Index, settings: Settings, bags: Bags, entries: list[Entries
     mixed = Bags.summed(len(bags), shares.entries(), additions.entries())
     scales = np.maximum(totals, 1) / np.maximum(mixed.sums(mixed.weights), 1e-30)
     return replace(mixed.with_weights(mixed.weights * scales[mixed.owners]), holds_counts=False)
+
+
+def _highest(bags: Bags, values: Doubles, count: int) -> Bools:
+    """A mask of each bag's `count` entries with the highest values, which are positive; of equals, the earlier."""
+    # A plain sort is several times as fast as one by two keys, and leaves that one little to do.
+    rough = bags.owners << 32 | values.astype(np.float32).view(np.int32)
+    floors = np.maximum(bags.offsets[1:] - count, bags.offsets[:-1])
+    places = np.flatnonzero(rough >= np.sort(rough)[floors[bags.owners]])
+    rows = bags.owners[places]
+    is_kept = np.zeros(len(values), bool)
+    is_kept[places[np.lexsort((-values[places], rows))]] = np.arange(len(rows)) - np.searchsorted(rows, rows) < count
+    return is_kept

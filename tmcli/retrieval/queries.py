@@ -7,6 +7,7 @@ import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
 from tmcli.retrieval.vocabulary import CHARACTER, STOP, pair_keys, pair_starts
+from tmcli.sparse import Csr
 from tmcli.text.tokens import Sequences
 
 # Parallel arrays of bags, keys and weights.
@@ -31,13 +32,17 @@ class Bags:
     def summed(cls, count: int, *entries: Entries) -> "Bags":
         """From entries in any order. The weights of a key in a bag are added up, and kept if that is above zero."""
         bags, keys, weights = map(np.concatenate, zip(*entries, strict=True))
-        distinct, columns = np.unique(keys, return_inverse=True)
-        width = max(len(distinct), 1)
-        cells, places = np.unique(bags.astype(np.int64) * width + columns, return_inverse=True)
-        sums = np.bincount(places, weights, len(cells)).astype(np.float32)
-        cells, sums = cells[sums > 0], sums[sums > 0]
-        offsets = offsets_of(np.bincount(cells // width, minlength=count))
-        return cls(offsets, (cells % width).astype(np.int32), sums, distinct.astype(np.int64))
+        distinct, columns = _numbered(keys)
+        order = np.argsort(bags, kind="stable")
+        table = Csr.of(offsets_of(np.bincount(bags, minlength=count)), columns[order], weights[order], len(distinct))
+        # Transposing twice sorts each row, in linear time.
+        table = table.transposed().transposed()
+        is_first = np.diff(table.indices, prepend=-1, append=-1) != 0
+        is_first[table.indptr] = True
+        firsts = np.flatnonzero(is_first[:-1])
+        sums = np.add.reduceat(table.data, firsts, dtype=np.float64).astype(np.float32)
+        firsts, sums = firsts[sums > 0], sums[sums > 0]
+        return cls(np.searchsorted(firsts, table.indptr), table.indices[firsts], sums, distinct.astype(np.int64))
 
     @classmethod
     def counted(cls, sequences: Sequences, kinds: Array, weights: Array | None = None) -> "Bags":
@@ -71,6 +76,14 @@ class Bags:
         is_used[self.columns[kept]] = True
         columns = (np.cumsum(is_used, dtype=np.int32) - 1)[self.columns[kept]]
         return Bags(offsets_of(kept)[self.offsets], columns, self.weights[kept], self.keys[is_used], self.holds_counts)
+
+
+def _numbered(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys, and each key's place among them; without sorting, if they are many and close together."""
+    if keys.max(initial=0) >= len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.bincount(keys) > 0
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[keys]
 
 
 def _searched(sequences: Sequences, kinds: Array) -> Array:

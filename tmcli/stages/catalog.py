@@ -88,9 +88,9 @@ STAGES = {
             check_for_defaults=needs_classes,
         ),
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, 3, check_corpus=needs_labels),
-        Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 2, optional=("features", "embeddings")),
-        Stage("topics", "topics", ("tokens",), options.TopicsOptions),
-        Stage("index", "index", ("tokens",), options.IndexOptions),
+        Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 3, optional=("features", "embeddings")),
+        Stage("topics", "topics", ("tokens",), options.TopicsOptions, 2),
+        Stage("index", "index", ("tokens",), options.IndexOptions, 2),
         Stage(
             "run", "search", ("index",), options.SearchOptions, 1, None, sources.map_run_files, optional=("embeddings",)
         ),
