@@ -1,4 +1,4 @@
-"""tantivy, from a JSON Lines file to an index on disk and a TREC run: tantivy_script.py CORPUS QUERIES RUN"""
+"""tantivy, from JSON Lines to an index on disk and a TREC run: tantivy_script.py CORPUS QUERIES RUN [boolean]"""
 
 import json
 import os
@@ -7,7 +7,7 @@ import sys
 import tantivy
 
 
-def main(corpus, queries, run):
+def main(corpus, queries, run, syntax=None):
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("text", tokenizer_name="en_stem")
     builder.add_unsigned_field("row", fast=True, stored=True)
@@ -28,7 +28,8 @@ def main(corpus, queries, run):
     words = words.filter(tantivy.Filter.stopword("english")).build()
     with open(queries, "rb") as lines, open(run, "w") as file:
         for query in map(json.loads, lines):
-            parsed = index.parse_query(" ".join(words.analyze(query["text"])), ["text"])
+            text = query["text"] if syntax else " ".join(words.analyze(query["text"]))
+            parsed = index.parse_query(text, ["text"])
             hits = searcher.search(parsed, 10, count=False).hits
             rows = searcher.fast_field_values("row", [address for _, address in hits])
             for rank, ((score, _), row) in enumerate(zip(hits, rows, strict=True), 1):

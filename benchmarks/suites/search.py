@@ -17,17 +17,22 @@ CORPORA = ["imdb"]
 FEW, MANY = 5_000, 50_000
 
 
-def write_inputs(corpus: Corpus, scratch: Path) -> None:
+def drawn_queries(texts: list[str], count: int) -> list[dict[str, str]]:
     """A query is 3 to 8 consecutive words of a document."""
-    rows, generator = read_rows(corpus.train) + read_rows(corpus.test), random.Random(0)
+    generator, queries = random.Random(0), []
+    for number in range(count):
+        words, length = generator.choice(texts).split(), generator.randint(3, 8)
+        start = generator.randrange(max(len(words) - length, 1))
+        queries.append({"id": str(number), "text": " ".join(words[start : start + length])})
+    return queries
+
+
+def write_inputs(corpus: Corpus, scratch: Path) -> None:
+    rows = read_rows(corpus.train) + read_rows(corpus.test)
     write_rows(rows, scratch / "1.jsonl")
     with (scratch / "10.jsonl").open("w") as file:
         file.writelines(json.dumps({**row, "id": f"{copy}/{row['id']}"}) + "\n" for copy in range(10) for row in rows)
-    queries = []
-    for number in range(MANY):
-        words, length = generator.choice(rows)["text"].split(), generator.randint(3, 8)
-        start = generator.randrange(max(len(words) - length, 1))
-        queries.append({"id": str(number), "text": " ".join(words[start : start + length])})
+    queries = drawn_queries([row["text"] for row in rows], MANY)
     for count in (FEW, MANY):
         write_rows(queries[:count], scratch / f"{count}.jsonl")
 

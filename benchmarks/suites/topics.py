@@ -1,4 +1,4 @@
-"""Twenty topics from raw files, beside tomotopy's LDA. One scorer, which is neither's, judges the words of both."""
+"""Twenty topics from raw files, beside tomotopy and scikit-learn. One scorer, which is nobody's, judges all words."""
 
 import json
 import math
@@ -20,6 +20,7 @@ from benchmarks.targets import faster_than, score_over_best
 
 CORPORA = ["20newsgroups", "bbc_news"]
 TOPICS, ITERATIONS = "20", "200"
+METHODS = ("nmf", "lda", "lsa")
 
 
 def plan(corpus: Corpus, scratch: Path) -> Race:
@@ -29,21 +30,28 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
     def coherence(stdout: str) -> Scores:
         return {"npmi": in_child_process(mean_npmi, [t["terms"] for t in json.loads(stdout)["details"]], paths)}
 
-    def contender(name: str, *flags: str) -> Contender:
-        return Contender(name, [tmcli("ingest", *paths), tmcli("topics", "-k", TOPICS, "--json", *flags)], coherence)
+    def ours(method: str) -> Contender:
+        commands = [tmcli("ingest", *paths), tmcli("topics", "-k", TOPICS, "--method", method, "--json")]
+        return Contender(f"tmcli, {method}", commands, coherence, setup=commands)
 
-    default, lda = contender("tmcli"), contender("tmcli, lda", "--method", "lda")
-    if not find_spec("tomotopy"):
-        return Race([default, lda], [], notes=["tomotopy was skipped: install the `bench` extra."])
-    in_child_process(write_stop_list, stop_list := scratch / "stop.txt")
-    script = Path(peers.__file__).with_name("tomotopy_script.py")
-    peer = Contender("tomotopy", [[sys.executable, script, TOPICS, ITERATIONS, stop_list, *paths]], coherence)
-    targets = [
-        score_over_best(default.name, [peer.name], "npmi"),
-        faster_than(default.name, peer.name, 2),
-        faster_than(lda.name, peer.name, None),
-    ]
-    return Race([default, lda, peer], targets)
+    def peer(name: str, script: str, *arguments: str | Path) -> Contender:
+        command = [sys.executable, Path(peers.__file__).with_name(script), *arguments, *paths]
+        return Contender(name, [command], coherence)
+
+    own, notes = {method: ours(method) for method in METHODS}, []
+    # scikit-learn's LDA would take minutes on the larger corpus.
+    compared = [method for method in METHODS if method != "lda" or corpus.name == "bbc_news"]
+    pairs = [(own[m], peer(f"scikit-learn, {m}", "sklearn_topics.py", m, TOPICS)) for m in compared]
+    if find_spec("tomotopy"):
+        in_child_process(write_stop_list, stop_list := scratch / "stop.txt")
+        tomotopy = peer("tomotopy", "tomotopy_script.py", TOPICS, ITERATIONS, stop_list)
+        pairs += [(own["nmf"], tomotopy), (own["lda"], tomotopy)]
+    else:
+        notes.append("tomotopy was skipped: install the `bench` extra.")
+    targets = [faster_than(one.name, other.name, 2) for one, other in pairs]
+    targets += [score_over_best(one.name, ["tomotopy"], "npmi") for one, other in pairs if other.name == "tomotopy"]
+    contenders = {contender.name: contender for pair in pairs for contender in pair}
+    return Race(list(contenders.values()), targets, warm_up=False, notes=notes)
 
 
 def write_stop_list(path: Path) -> None:
