@@ -125,13 +125,7 @@ def with_lxml(path):
     parts = [re.sub(rb"&#\d\d?;", b"", data) for name, data in files(path) if name.endswith(".sgm")]
     stories = [story for data in parts for story in html.fromstring(b"<html>" + data).iter("reuters")]
     return [
-        (
-            own.get("newid"),
-            own.findtext("date"),
-            " ".join(own.xpath("topics/d/text()")),
-            own.find("text").text_content(),
-        )
-        for own in stories
+        (own.get("newid"), " ".join(own.xpath("topics/d/text()")), own.find("text").text_content()) for own in stories
     ]
 
 
