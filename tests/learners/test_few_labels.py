@@ -3,10 +3,19 @@
 import csv
 import random
 
+import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from tmcli import load_model
+from tmcli.features.fitting import Layout
+from tmcli.learners.fitting import Plan
+from tmcli.learners.outliers import train_one_class
+from tmcli.learners.trials import Material
+from tmcli.parallel import SERIAL
+from tmcli.piles import Piles
+from tmcli.sparse import Csr
+from tmcli.truth import Truth
 
 MODEL = "tmproject/model/default/1/model.pkl"
 
@@ -62,3 +71,20 @@ def test_self_training_learns_from_unlabelled_documents(tmcli, table, sample):
 
 def test_self_training_with_nothing_unlabelled_is_refused(tmcli, sample):
     assert "no label" in tmcli("run", sample, "--self-train", status=2).err
+
+
+def test_one_class_flags_its_share_of_ordinary_documents_when_it_learns_from_few():
+    """From one draw of 58 documents it may flag 1% or 10%, so the share is a mean over draws."""
+    generator, rates, rows = np.random.default_rng(0), 2 / np.arange(1, 1001), np.arange(58)
+    layout, truth = Layout(["words"], np.array([0, 1000]), np.array([True])), Truth.of_classes(["a"], rows * 0)
+
+    def flagged():
+        known, new = (Csr.from_dense(generator.poisson(rates, (count, 1000))) for count in (58, 100))
+        entries = np.diff(known.indptr)
+        material = Material(
+            lambda some: Piles.of(known.take(some)), layout, {}, truth, entries, rows % 5, rows, rows[:0], 0
+        )
+        trained, _ = train_one_class(material, Plan("one-class", {}), SERIAL)
+        return trained.fitted.scores(new).argmax(axis=1).mean()
+
+    assert 0.03 < np.mean([flagged() for _ in range(60)]) < 0.07

@@ -14,7 +14,7 @@ from tmcli.learners.shapes.links import FLOOR
 from tmcli.learners.shapes.shape import restore_shape, shape_state
 from tmcli.parallel import SERIAL
 from tmcli.piles import Piles
-from tmcli.sparse import Csr
+from tmcli.sparse import Csr, top_to_bottom
 from tmcli.truth import Task, Truth
 
 generator = np.random.default_rng(0)
@@ -26,12 +26,14 @@ STANDARD = (NUMBERS - NUMBERS.mean()) / NUMBERS.std()
 GAMMA = 0.5 / np.square(EVERY[:150]).sum(axis=1).mean()
 
 
-def fit(learner, wanted, **settings):
-    if wanted is NUMBERS:
+def fit(learner, wanted, vectors=X, **settings):
+    if isinstance(wanted, Truth):
+        truth = wanted
+    elif wanted is NUMBERS:
         truth = Truth(Task.REGRESSION, [], np.zeros(151, np.int64), np.empty(0, np.int32), wanted, np.ones(150, bool))
     else:
         truth = Truth.of_classes(list("abc"[: wanted.max() + 1]), wanted)
-    piles, holders = Piles.of(X), X.row_counts().astype(np.float32)
+    piles, holders = Piles.of(vectors), vectors.row_counts().astype(np.float32)
     examples = Examples(piles, truth, 0, SERIAL, lambda: class_frequencies(piles, truth.strata(3)), holders)
     method = lazy.load(f"tmcli.learners.methods.{LEARNERS[learner].location}")
     return method(examples, Plan(learner, settings).completed())
@@ -59,6 +61,16 @@ def test_naive_bayes(variant):
     model = getattr(naive_bayes, f"{variant.title()}NB")(alpha=0.5)
     close(softmax(scores("nb", THREE, variant=variant, alpha=0.5)), theirs(model, THREE, "predict_proba"))
     close(sigmoid(scores("nb", TWO, variant=variant, alpha=0.5)), theirs(model, TWO, "predict_proba")[:, 1])
+
+
+def test_naive_bayes_does_not_give_a_rare_label_for_rare_terms():
+    """Document 0 alone has the first label. Each document has one common term and many of its own."""
+    vectors = Csr.from_dense(np.column_stack([np.full(150, 200), np.repeat(np.eye(150), 10, axis=1)]) / 20)
+    ids, known = np.arange(150, dtype=np.int32).clip(0, 1), np.ones(150, bool)
+    truth = Truth(Task.MULTI_LABEL, ["rare", "usual"], np.arange(151), ids, np.full(150, np.nan), known)
+    others = Csr.from_dense(np.append(0, np.arange(1500) >= 10)[None] / 20)
+    rare = fit("nb", truth, vectors).scores(top_to_bottom([vectors, others]))[:, 0]
+    assert rare.argmax() == 0 and (rare[1:] < 0).all()
 
 
 def test_logistic_regression_and_least_squares():

@@ -47,8 +47,10 @@ def naive_bayes(examples: Examples, settings: Settings) -> Linear:
             sums = vectors.take(np.flatnonzero(members)).column_sums()
             inside = sums * row_weights[members.argmax()]
             outside = np.maximum(plain_total - sums, 0) * row_weights[members.argmin()]
-            weights, bias = model(inside, row_weights[members].sum(dtype=float), outside)
-            rival_weights, rival_bias = model(outside, row_weights[~members].sum(dtype=float), inside)
+            size, others = row_weights[members].sum(dtype=float), row_weights[~members].sum(dtype=float)
+            if task is Task.MULTI_LABEL and variant != "bernoulli":
+                return _label_ratios(inside, outside, alpha), math.log(size / others) * (variant == "multinomial")
+            (weights, bias), (rival_weights, rival_bias) = model(inside, size, outside), model(outside, others, inside)
             return weights - rival_weights, bias - rival_bias
 
         always = np.zeros(len(table.columns)), CERTAIN
@@ -66,6 +68,15 @@ def naive_bayes(examples: Examples, settings: Settings) -> Linear:
     return table.linear([(by_class.T, biases - biases.mean())], outputs, kind)
 
 
-def _log_shares(sums: Floats, alpha: float) -> Doubles:
+def _label_ratios(inside: Floats, outside: Floats, alpha: float) -> Doubles:
+    """Log-ratios, where a label's smoothing is spread over the terms as the other documents' weights are.
+
+    Spread evenly, it would be nearly all that a rare label has, and every rare term would speak for that label.
+    """
+    others = _log_shares(outside, alpha)
+    return _log_shares(inside, alpha * len(others) * np.exp(others)) - others
+
+
+def _log_shares(sums: Floats, alpha: float | Doubles) -> Doubles:
     smoothed = sums.astype(np.float64) + alpha
     return np.log(smoothed / smoothed.sum())  # type: ignore[no-any-return]

@@ -90,12 +90,11 @@ class _Layers:
         said, losses = self._judged(sums, wanted)
         total = row_weights.sum()
         slopes, penalty = (said - wanted) * (row_weights / total)[:, None], float(self._alpha / total)
-        for layer in range(len(inputs), -1, -1):
+        for layer, given in reversed([*enumerate(inputs, 1)]):
             self._bias_adams[layer].step(_identity(1), slopes.sum(axis=0), 0)
-            if layer:
-                given = inputs[layer - 1]
-                gradients, slopes = given.T @ slopes, (slopes @ self._weights[layer].T) * (given > 0)
-                self._adams[layer].step(_identity(len(gradients)), gradients, penalty)
+            gradients, slopes = given.T @ slopes, (slopes @ self._weights[layer].T) * (given > 0)
+            self._adams[layer].step(_identity(len(gradients)), gradients, penalty)
+        self._bias_adams[0].step(_identity(1), slopes.sum(axis=0), 0)
         self._adams[0].step(holders, slopes, penalty)
         return float(losses @ row_weights)
 

@@ -1,18 +1,15 @@
 """Learners that only compare: with each class's prototype, or with the nearest training documents."""
 
-from typing import cast
-
 import numpy as np
 
 from tmcli.arrays import Floats
-from tmcli.clustering.matrices import unit_rows
+from tmcli.clustering.matrices import unit_sparse_rows
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.exemplars import Nearest
 from tmcli.learners.shapes.linear import Linear
 from tmcli.learners.shapes.links import link_for
 from tmcli.learners.tables import Table, answers
 from tmcli.parameters import Settings
-from tmcli.sparse import Csr
 from tmcli.truth import Task
 
 
@@ -43,6 +40,6 @@ def rocchio(examples: Examples, settings: Settings) -> Linear:
 
 
 def knn(examples: Examples, settings: Settings) -> Nearest:
-    points = cast(Csr, unit_rows(Table.of(examples).vectors))
+    points = unit_sparse_rows(Table.of(examples).vectors)
     count = min(settings["k"], len(points))
     return Nearest(points, answers(examples), count, settings["power"], link_for(examples.truth.task))

@@ -14,8 +14,8 @@ from tmcli.kernels import kernel
 from tmcli.learners.shapes.trees import LEAF
 from tmcli.sparse import Csr
 
-# Reading a candidate's entry from the rows costs about this many times as much as passing over one.
-_COST_OF_LINKING = 4
+# Beside passing over one entry: chaining one that belongs to a candidate, and fetching a column from memory.
+_COST_OF_LINKING, _COST_OF_A_COLUMN = 4, 80
 _COMMON_SHARE = 0.01
 _MODULUS = 2**31 - 1
 
@@ -89,7 +89,7 @@ class Grower:
 def _drawn(state: int) -> tuple[int, float]:
     """The next state of Lehmer's generator, and a number between 0 and 1."""
     state = state * 48271 % _MODULUS
-    return state, state / _MODULUS
+    return state, state * (1 / _MODULUS)
 
 
 def _sort(values: Floats, holders: Ints, count: int) -> None:
@@ -203,7 +203,7 @@ def _grow(
                     other = at + int(share * (width - at))
                     pool[at], pool[other] = pool[other], pool[at]
                 length = by_indptr[pool[at] + 1] - by_indptr[pool[at]]
-                in_columns += min(length, size) if bitmap_at[pool[at]] >= 0 else length
+                in_columns += _COST_OF_A_COLUMN + (min(length, size) if bitmap_at[pool[at]] >= 0 else length)
                 heads[pool[at]] = 1
             reads_rows, linked = entries * (1 + _COST_OF_LINKING * (drawn - first) / width) < in_columns, 0
             for place in range(start, end if reads_rows else start):
@@ -214,11 +214,12 @@ def _grow(
                         linked += 1
             for candidate in range(first, drawn):
                 feature, count = np.int64(pool[candidate]), 0
-                link, heads[feature] = heads[feature] - 2, 0
+                link, heads[feature], is_mixed = heads[feature] - 2, 0, False
                 while link >= 0:
                     holders[count], values[count] = links[2 * link + 1], linked_values[link]
+                    is_mixed |= values[count] != values[0]
                     count, link = count + 1, np.int64(links[2 * link]) - 2
-                if count > 1 and by_values[by_indptr[feature]] < by_values[by_indptr[feature + 1] - 1]:
+                if is_mixed:
                     _sort(values, holders, count)
                 if not reads_rows and bitmap_at[feature] >= 0 and size < by_indptr[feature + 1] - by_indptr[feature]:
                     bitmap, value = bitmap_at[feature], by_values[by_indptr[feature]]
@@ -230,10 +231,10 @@ def _grow(
                         holders[count], values[count] = by_rows[at], by_values[at]
                         count += (places[by_rows[at]] >= start) & (places[by_rows[at]] < end)
                 if count >= min_leaf:
-                    state, share = _drawn(state)
+                    state, share = _drawn(state) if at_random else (state, -1.0)
                     merit, cut = _best_cut(
                         values, holders, count, size, channels, kinds, amounts, weights, totals, weight, squares,
-                        moved, min_leaf, share if at_random else -1.0,
+                        moved, min_leaf, share,
                     )  # fmt: skip
                     if merit > best:
                         best, chosen, threshold = merit, feature, cut  # type: ignore[assignment]
