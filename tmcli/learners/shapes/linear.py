@@ -86,11 +86,8 @@ class Linear(Shape):
 def _pruned(columns: Array) -> Csr:
     """With a row for each output."""
     table, outputs = np.ascontiguousarray(columns, np.float32), columns.shape[1]
-    indptr, indices, data = (
-        np.zeros(outputs + 2, np.int64),
-        np.empty(table.size, np.int32),
-        np.empty_like(table.ravel()),
-    )
+    indptr = np.zeros(outputs + 2, np.int64)
+    indices, data = np.empty(table.size, np.int32), np.empty(table.size, np.float32)
     _prune(table, len(table), outputs, np.zeros(outputs, np.float32), indptr, indices, data)
     return Csr(indptr[:-1], indices[: indptr[-2]].copy(), data[: indptr[-2]].copy(), len(table))
 
