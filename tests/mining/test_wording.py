@@ -142,6 +142,21 @@ def test_documents_of_another_corpus_are_outliers(tmcli, table, corpora, host, g
     assert area_under_roc(tmcli("mine", "outliers", "--top", 0, "--json").rows) >= 0.95
 
 
+def test_usual_words_in_an_unusual_order_are_odd_wording(tmcli, table):
+    texts = [
+        [f"{slot}{n}" for slot, n in zip("abcdef", row, strict=True)]
+        for row in np.random.default_rng(0).integers(8, size=(310, 6))
+    ]
+    rows = [
+        (n, " ".join(words)) if n < 300 else (f"planted{n}", " ".join(words[::-1])) for n, words in enumerate(texts)
+    ]
+    tmcli("ingest", table(rows, ("id", "text")))
+    rows = tmcli("mine", "outliers", "--top", 0, "--json").rows
+    assert all(row["score"] == pytest.approx(row["subject"] + row["manner"] + row["wording"]) for row in rows)
+    areas = {part: area_under_roc([{**row, "score": row[part]} for row in rows]) for part in ("subject", "wording")}
+    assert areas["wording"] > 0.95 and areas["subject"] < 0.75
+
+
 def test_lacking_what_all_others_have_counts_against_a_document(tmcli, table, messages):
     texts = [row["text"] for row in messages.values()]
 

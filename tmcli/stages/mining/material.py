@@ -88,13 +88,13 @@ class Material:
         # A term is then spelled alike in every selection.
         return replace(terms, words=fold_all(terms.words, self.tokens.analyzer.language))
 
-    def forms(self) -> Iterator[tuple[Sequences, Longs]]:
-        """Shard by shard: the documents as forms of the lexicon, and their places in the selection."""
-        start = 0
-        for shard, local in self.corpus.locate(self.rows):
+    def forms(self, places: Longs | None = None) -> Iterator[tuple[Sequences, Longs]]:
+        """Shard by shard: all documents, or those at some ascending places, as forms of the lexicon; and the places."""
+        places = np.arange(len(self.rows)) if places is None else places
+        for shard, local in self.corpus.locate(self.rows[places]):
             piece = self.tokens.tokens(shard).take(local)
-            yield Sequences(piece.forms[piece.sequences.ids], piece.sequences.offsets), start + np.arange(len(local))
-            start += len(local)
+            yield Sequences(piece.forms[piece.sequences.ids], piece.sequences.offsets), places[: len(local)]
+            places = places[len(local) :]
 
     def add_examples(self, rows: list[Json], places: Array | Sequence[Array], words: Sequence[str] = ()) -> list[Json]:
         """Give each row the ids of its places in the selection (-1 is none), and a quotation around its word."""
