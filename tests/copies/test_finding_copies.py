@@ -8,9 +8,10 @@ from scipy.sparse import coo_array, csgraph
 
 from tmcli.mining.copies import links, passages
 from tmcli.mining.copies.groups import groups_of, redundant
-from tmcli.mining.copies.links import Finder, components
+from tmcli.mining.copies.links import Finder
 from tmcli.mining.copies.shingles import shingles_of, stretch_of
 from tmcli.mining.copies.source import Source
+from tmcli.mining.graphs import components
 from tmcli.parallel import Workers
 from tmcli.text.scanner import fingerprints
 from tmcli.text.spans import PackedTexts

@@ -1,10 +1,16 @@
-"""What the end of a learning curve says of a model."""
+"""A learning curve, and what its end says of a model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from tmcli.errors import InputError
+from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import scale_of
+from tmcli.evaluation.paired import leaderboard
+from tmcli.evaluation.statistic import Statistic, plain
 
+_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
 _ADVICE = {
     "overfitting": "it does far better on what it was fitted to, as text models often do: more labelled documents,"
     " stronger regularisation or a higher --min-df may close the gap",
@@ -12,6 +18,39 @@ _ADVICE = {
     " or another --learner",
     "balanced": "it does about as well on held-out documents as on what it was fitted to",
 }
+
+
+@dataclass(frozen=True)
+class Fit:
+    documents: int
+    # Its score on what it was fitted to; and its own and the baseline's on the held-out documents.
+    train: float | None
+    held: Statistic
+    baseline: float | None
+
+
+def curve_of(metric: str, on_validation: bool, held: int, fit: Callable[[float], Fit]) -> dict[str, Any]:
+    """`fit` learns from a share of train, and is scored on `held` documents: validation, or else a fold."""
+    fits = []
+    for share in _SHARES:
+        try:
+            fits.append(fit(share))
+        except InputError as error:
+            if share == 1:  # With less, there are too few documents to learn from, and the curve starts later.
+                raise InputError(f"--curve: {error}") from None
+    points = [
+        {
+            "documents": own.documents,
+            "train": own.train,
+            "validation": plain(own.held.value),
+            "interval": interval(metric, own.held),
+        }
+        for own in fits
+    ]
+    last, last_step = fits[-1], leaderboard(metric, {str(n): own.held for n, own in enumerate(fits[-2:])})[-1]
+    reading = reading_of(metric, last.train, plain(last.held.value), last.baseline, last_step)
+    on = "validation" if on_validation else "a fold of train"
+    return {"metric": metric, "on": on, "documents": held, "baseline": last.baseline, "points": points, **reading}
 
 
 def reading_of(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tmcli.arrays import Array, Longs
+from tmcli.mining.graphs import components
 
 
 def leakage_groups(fingerprints: Array, ties: Sequence[tuple[Array, Array]] = ()) -> tuple[Longs, Array]:
@@ -15,17 +16,14 @@ def leakage_groups(fingerprints: Array, ties: Sequence[tuple[Array, Array]] = ()
     distinct, groups = np.unique(fingerprints, return_inverse=True)
     if not ties:
         return groups, distinct
-    from scipy.sparse import coo_array, csgraph
-
     sources, targets = [], []
     for documents, keys in ties:
         _, firsts, key_numbers = np.unique(keys, return_index=True, return_inverse=True)
         sources.append(groups[documents])
         targets.append(groups[documents[firsts[key_numbers]]])
-    edges = np.concatenate(sources), np.concatenate(targets)
-    graph = coo_array((np.ones(len(edges[0]), bool), edges), shape=(len(distinct), len(distinct)))
-    _, components = csgraph.connected_components(graph, directed=False)
-    return components[groups].astype(np.int64), distinct[np.unique(components, return_index=True)[1]]
+    roots = components(len(distinct), np.concatenate(sources), np.concatenate(targets))
+    lowest, numbers = np.unique(roots, return_inverse=True)
+    return numbers[groups], distinct[lowest]
 
 
 def shuffled_ranks(fingerprints: Array, seed: int) -> Longs:

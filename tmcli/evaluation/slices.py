@@ -1,11 +1,12 @@
 """Scores for each value of a column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 
+from tmcli.arrays import Longs
 from tmcli.evaluation.metrics import groups_for, interval, statistic_for, values
 from tmcli.evaluation.names import headline
 from tmcli.evaluation.scored import Scored
@@ -19,22 +20,34 @@ _MOST_PERIODS = 36
 
 
 def sliced(scored: Scored, cells: Sequence[Any]) -> list[dict[str, Any]]:
-    """`cells` has each document's value. One that holds a list is in the slice of each item."""
+    metrics = headline(scored.task)
+
+    def judged(rows: Longs) -> tuple[dict[str, float | None], list[float] | None]:
+        part = scored.take(rows)
+        return values(metrics, part), interval(metrics[0], statistic_for(metrics[0], part, groups_for(part)))
+
+    return judged_slices(cells, judged)
+
+
+def judged_slices(cells: Sequence[Any], judged: Callable[[Longs], tuple[Any, Any]]) -> list[dict[str, Any]]:
+    """`cells` has each document's value; one that holds a list is in the slice of each item.
+
+    `judged` gives some documents' metrics, and the interval of the first.
+    """
     members: dict[Any, list[int]] = {}
     for row, cell in enumerate(cells):
         for item in cell or [None] if isinstance(cell, list | tuple) else [cell]:
             members.setdefault(item if isinstance(item, datetime) else as_text(item).strip(), []).append(row)
     missing = members.pop("", [])
     slices: dict[str, list[int]] = {}
-    for value, name in _names({value: len(rows) for value, rows in members.items()}).items():
+    for value, name in _names({value: len(own) for value, own in members.items()}).items():
         slices.setdefault(name, []).extend(members[value])
     if missing:
         slices.setdefault(MISSING, []).extend(missing)
-    metrics, found = headline(scored.task), []
-    for name, rows in slices.items():
-        part = scored.take(np.unique(rows))
-        bounds = interval(metrics[0], statistic_for(metrics[0], part, groups_for(part)))
-        found.append({"value": name, "documents": len(part), "metrics": values(metrics, part), "interval": bounds})
+    found = []
+    for name, listed in slices.items():
+        metrics, bounds = judged(rows := np.unique(listed))
+        found.append({"value": name, "documents": len(rows), "metrics": metrics, "interval": bounds})
     return found
 
 

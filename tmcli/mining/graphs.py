@@ -1,4 +1,4 @@
-"""Directed graphs: PageRank, hubs and authorities, and GraphML."""
+"""Graphs: components, PageRank, hubs and authorities, and GraphML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +12,17 @@ from tmcli.escaping import inert
 DAMPING = 0.85
 _ROUNDS, _SETTLED = 300, 1e-11
 _GRAPHML_TYPES = {int: "long", float: "double", str: "string"}
+
+
+def components(count: int, first: Longs, second: Longs) -> Longs:
+    """For each node of a graph, the lowest one that its edges lead to."""
+    roots = np.arange(count)
+    while (apart := roots[first] != roots[second]).any():
+        first, second = roots[first[apart]], roots[second[apart]]
+        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
+        while ((above := roots[roots]) != roots).any():
+            roots = above
+    return roots
 
 
 def pagerank(sources: Longs, targets: Longs, nodes: int) -> Doubles:

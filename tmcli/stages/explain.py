@@ -12,6 +12,7 @@ from tmcli import feedback
 from tmcli.arrays import Floats, Longs
 from tmcli.clustering.matrices import unit_sparse_rows
 from tmcli.errors import InputError
+from tmcli.evaluation.scored import answers
 from tmcli.explaining.decisions import Reasoning, class_number, counts_of, explain_text
 from tmcli.explaining.effects import is_additive
 from tmcli.explaining.strongest import ClassTerms, TrainingWords, strongest_terms
@@ -33,7 +34,6 @@ from tmcli.stages.stored.model import StoredModel, read_model_file
 from tmcli.stages.stored.split import Split
 from tmcli.stages.stored.tokens import StoredTokens
 from tmcli.stages.viewing import open_as_is
-from tmcli.truth import Task
 
 if TYPE_CHECKING:
     from tmcli.tagging.tagger import Tagger
@@ -275,9 +275,4 @@ def check_count(documents: int) -> None:
 
 def _answer(corpus: Corpus, row: int) -> Answer:
     truth = corpus.truth
-    if not truth.known[row]:
-        return None
-    if truth.task is Task.REGRESSION:
-        return float(truth.targets[row])
-    labels = [truth.classes[n] for n in truth.ids[truth.offsets[row] : truth.offsets[row + 1]].tolist()]
-    return labels if truth.task is Task.MULTI_LABEL or truth.task.is_tagging else labels[0]
+    return answers(truth, np.array([row]))[0] if truth.known[row] else None

@@ -6,6 +6,7 @@ After Brin's DIPRE (1998) and Agichtein and Gravano's Snowball (2000).
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from math import prod
 from typing import NamedTuple
@@ -47,7 +48,14 @@ def mentions_in(
     stop_words: frozenset[str],
 ) -> Iterator[Mention]:
     """`rows` number the documents. A short name stands for the fuller one that its document began with."""
-    forms, starts, bounds = passages.forms, [start for start, _, _ in spans], passages.bounds
+    forms, starts, edges = passages.forms, [start for start, _, _ in spans], passages.sentences.tolist()
+    lefts, rights = passages.bounds.T.tolist()
+
+    @cache
+    def wordings_of(between: tuple[str, ...]) -> tuple[tuple[tuple[str, ...], str], ...]:
+        words = _without_asides([*map(str.lower, between)])
+        return tuple((tuple(map(stem, tail)), shown) for tail, shown in _tails(words, stop_words)) if words else ()
+
     sentences, documents = passages.sentence_of(starts).tolist(), passages.document_of(starts).tolist()
     is_typed = any(kind not in (NAME, COMPANY) for _, _, kind in spans)
     keys, fuller = list[Key](), dict[tuple[str, Key], Key]()
@@ -65,20 +73,13 @@ def mentions_in(
         if sentences[left] != sentences[right] or second - gap > _MOST_BETWEEN or not is_pair:
             continue
         # In `bought Acme's plant` and `bought Dallas-based Acme`, the name only describes something else.
-        if (
-            end < passages.sentences[sentences[right] + 1]
-            and forms[end] in "'’-"
-            and bounds[end, 0] == bounds[end - 1, 1]
-        ):
+        opening, closing = edges[sentences[left]], edges[sentences[left] + 1]
+        if end < closing and forms[end] in "'’-" and lefts[end] == rights[end - 1]:
             continue
-        words = _without_asides([form.lower() for form in forms[gap:second]])
-        if words:
-            text, (opening, closing) = passages.texts[documents[left]], passages.sentences[sentences[left] :][:2]
-            names = tuple(
-                " ".join(text[bounds[a, 0] : bounds[b - 1, 1]].split()) for a, b in ((first, gap), (second, end))
-            )
-            wordings = tuple((tuple(map(stem, tail)), shown) for tail, shown in _tails(words, stop_words))
-            sentence = text[bounds[opening, 0] : bounds[closing - 1, 1]]
+        if wordings := wordings_of(tuple(forms[gap:second])):
+            text = passages.texts[documents[left]]
+            names = [" ".join(text[lefts[a] : rights[b - 1]].split()) for a, b in ((first, gap), (second, end))]
+            sentence = text[lefts[opening] : rights[closing - 1]]
             types = first_type, second_type
             yield Mention(
                 (keys[left], keys[right]), (names[0], names[1]), types, wordings, rows[documents[left]], sentence

@@ -1,8 +1,8 @@
 """Finds names by their capitals, where there is no tagger, and tells which spellings are one name."""
 
 from collections import Counter
-from functools import lru_cache
-from itertools import pairwise
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from unicodedata import category, normalize
 
 import numpy as np
@@ -33,8 +33,13 @@ def _is_unspaced(character: str) -> bool:
     return bool(first_roles([character])[0] == UNSPACED)
 
 
-def name_key(words: list[str]) -> tuple[str, ...]:
+def name_key(words: Sequence[str]) -> tuple[str, ...]:
     """Equal for `ACME Corp.` and `Acme`."""
+    return _key(tuple(words))
+
+
+@lru_cache(maxsize=1 << 16)
+def _key(words: tuple[str, ...]) -> tuple[str, ...]:
     key: list[str] = []
     for word in filter(None, map(_bare, words)):
         # 北京 is no short form of 北京大学, and a name is the same however it is cut.
@@ -55,9 +60,10 @@ def capitalised_names(passages: Passages, stop_words: frozenset[str]) -> list[Sp
     forms, sentences = passages.forms, passages.sentences
     if not forms:
         return []
-    cases = {form: form[0].isupper() or (form[0].isdigit() and form.isupper()) for form in set(forms)}
-    is_capital = np.fromiter(map(cases.__getitem__, forms), bool, len(forms))
-    has_small = np.add.reduceat(np.fromiter(map(str.islower, forms), np.int32, len(forms)), sentences[:-1]) > 0
+    distinct, numbers = passages.distinct
+    cases = {form: form[0].isupper() or (form[0].isdigit() and form.isupper()) for form in distinct}
+    is_capital = np.fromiter(cases.values(), bool)[numbers]
+    has_small = np.logical_or.reduceat(np.fromiter(map(str.islower, distinct), bool)[numbers], sentences[:-1])
     places = np.flatnonzero(is_capital)
     owners = passages.sentence_of(places)
     places, owners = places[has_small[owners]], owners[has_small[owners]]
@@ -83,12 +89,14 @@ def capitalised_names(passages: Passages, stop_words: frozenset[str]) -> list[Sp
 
 def sure_names(passages: Passages, spans: list[Span]) -> list[Span]:
     """Without the words that may owe their capital to opening a sentence, or to emphasis."""
-    forms, openings = passages.forms, set[int]()
-    for start, end in pairwise(passages.sentences.tolist()):
-        openings.add(next((at for at in range(start, end) if forms[at][0].isalnum()), start))
-    inner = Counter(forms)
-    inner.subtract(forms[at] for at in openings)
+    forms, (distinct, numbers), sentences = passages.forms, passages.distinct, passages.sentences
+    words_at = np.append(np.flatnonzero(np.array([form[0].isalnum() for form in distinct], bool)[numbers]), len(forms))
+    firsts = words_at[np.searchsorted(words_at, sentences[:-1])]
+    firsts = np.where(firsts < sentences[1:], firsts, sentences[:-1])
+    uses = np.bincount(np.delete(numbers, firsts), minlength=len(distinct))
+    openings, inner = set(firsts.tolist()), Counter(dict(zip(distinct, uses.tolist(), strict=True)))
 
+    @cache
     def is_name(word: str) -> bool:
         return len(word) > 1 and word[0].isalpha() and inner[word] > _NAME_SHARE * (inner[word] + inner[word.lower()])
 

@@ -1,9 +1,10 @@
 """Documents as one run of tokens, and the tags, spans and relations that are on them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,11 @@ class Passages:
                 start, end = (start, start + len(form)) if start >= 0 else (end, end)
                 edges += [start, end]
         return np.array(edges, np.int64).reshape(-1, 2)
+
+    @cached_property
+    def distinct(self) -> tuple[list[str], Longs]:
+        """The distinct forms, and each token's place among them."""
+        return numbered(self.forms)
 
     def document_of(self, tokens: Array | Sequence[int]) -> Longs:
         return np.searchsorted(self.documents, tokens, "right") - 1
@@ -131,6 +137,13 @@ def apart(spans: Sequence[Span]) -> list[Span]:
         if not kept or span[0] >= kept[-1][1]:
             kept.append(span)
     return kept
+
+
+def numbered(values: Sequence[str]) -> tuple[list[str], Longs]:
+    """The distinct values in the order met, and each value's place among them."""
+    numbers = defaultdict[str, int](count().__next__)
+    places = np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
+    return list(numbers), places
 
 
 def is_words(cell: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
@@ -13,7 +13,7 @@ import numpy as np
 from tmcli.arrays import Array, Ints, Longs, offsets_of, owners
 from tmcli.parallel import SERIAL, Workers
 from tmcli.tagging.attributes import Gazetteer, sentence_cases, spellings, tag_habits
-from tmcli.tagging.passages import Marks, Passages
+from tmcli.tagging.passages import Marks, Passages, numbered
 from tmcli.tagging.tokenizing import Habits
 
 # Attributes, each with its distance from the token.
@@ -142,12 +142,12 @@ class TokenFeatures:
 
     def _attributes(self, passages: Passages) -> dict[str, tuple[list[str], Array]]:
         """For each attribute, some values, and each token's place among them."""
-        forms, places = _numbered(passages.forms)
+        forms, places = passages.distinct
         found = {name: (own, places) for name, own in spellings(forms, self.common.__contains__).items()}
         found["usual"] = [self.usual.get(word, "(rare)") for word in found["word"][0]], places
         found["sentence"] = sentence_cases(found["shape"][0], places, passages.sentences)
-        found |= {f"column:{name}": _numbered(passages.columns[name]) for name in self.columns}
-        return found | {name: _numbered(own.tags(passages)) for name, own in self.gazetteers.items()}
+        found |= {f"column:{name}": numbered(passages.columns[name]) for name in self.columns}
+        return found | {name: numbered(own.tags(passages)) for name, own in self.gazetteers.items()}
 
     @cached_property
     def _numbers(self) -> dict[str, dict[str, int]]:
@@ -212,8 +212,3 @@ def _distinct(keys: Longs) -> tuple[Longs, Longs]:
         return np.unique(keys, return_counts=True)
     counts = np.bincount(keys)
     return np.flatnonzero(counts), counts[counts > 0]
-
-
-def _numbered(values: Sequence[str]) -> tuple[list[str], Array]:
-    numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
-    return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, pairwise
 
 import numpy as np
 
-from tmcli.arrays import Bools, Longs, offsets_of, owners
+from tmcli.arrays import Array, Bools, Longs, offsets_of, owners
 from tmcli.tagging.schemes import Span
 from tmcli.text.characters import UNSPACED, first_roles
 from tmcli.text.scanner import scan
@@ -113,17 +113,14 @@ def cut_texts(texts: Sequence[str], habits: Habits) -> Cut:
     if not whole.isascii():
         characters = offsets_of(packed.data & 0xC0 != 0x80)
         bounds, origins = characters[bounds], characters[origins]
-    bounds = _with_habits(whole, bounds, habits)
+    codes = np.frombuffer(whole.encode("utf-32-le", "surrogatepass"), np.uint32)
+    bounds = _with_habits(whole, codes, bounds, habits)
     forms = [whole[start:end] for start, end in zip(*bounds.T.tolist(), strict=True)]
     documents = np.searchsorted(bounds[:, 0], origins)
     paragraphs = np.searchsorted(bounds[:, 0], [found.start() for found in _PARAGRAPH.finditer(whole)])
-    starts = np.concatenate(
-        [
-            documents,
-            paragraphs,
-            np.array([*_sentence_starts(forms, bounds, _TITLES.union(habits.abbreviations))], np.int64),
-        ]
-    )
+    ends = np.flatnonzero(_is_any(codes[bounds[:, 0]], _ENDS)).tolist()
+    opened = np.fromiter(_sentence_starts(forms, bounds, ends, _TITLES.union(habits.abbreviations)), np.int64)
+    starts = np.concatenate([documents, paragraphs, opened])
     return Cut(forms, bounds - origins[owners(documents), None], documents, bounded(np.unique(starts)))
 
 
@@ -133,7 +130,11 @@ def bounded(sentences: Longs) -> Longs:
     return np.unique(np.concatenate([sentences, *cuts]))
 
 
-def _with_habits(whole: str, bounds: Longs, habits: Habits) -> Longs:
+def _is_any(codes: Array, signs: Iterable[str]) -> Bools:
+    return np.isin(codes, [*map(ord, signs)])
+
+
+def _with_habits(whole: str, codes: Array, bounds: Longs, habits: Habits) -> Longs:
     if not len(bounds):
         return bounds
     starts, ends = bounds.T
@@ -141,7 +142,10 @@ def _with_habits(whole: str, bounds: Longs, habits: Habits) -> Longs:
         each = np.flatnonzero(np.cumsum(np.bincount(bounds.ravel(), np.tile([1, -1], len(bounds)))))
         return np.column_stack([each, each + 1])
     joined: Bools = np.zeros(len(bounds) + 1, bool)  # Whether a token continues the one before it.
-    for token in (np.flatnonzero(starts[1:] == ends[:-1]) + 1).tolist():
+    before, after = codes[starts[:-1]], codes[starts[1:]]
+    may_join = _is_any(after, "." * bool(habits.pieces) + "-" * habits.joins_hyphens)
+    may_join |= _is_any(before, ".-" + habits.sigils)
+    for token in (np.flatnonzero(may_join & (starts[1:] == ends[:-1])) + 1).tolist():
         word, following = whole[starts[token - 1] : ends[token - 1]], whole[starts[token] : ends[token]]
         is_inner_hyphen = following == "-" and word[-1].isalnum() and whole[ends[token] : ends[token] + 1].isalnum()
         if habits.joins_hyphens and is_inner_hyphen:
@@ -178,8 +182,8 @@ def _closes(forms: list[str], bounds: Longs, at: int) -> bool:
     )
 
 
-def _sentence_starts(forms: list[str], bounds: Longs, abbreviations: frozenset[str]) -> Iterator[int]:
-    for end in [at for at, form in enumerate(forms) if form[0] in _ENDS]:
+def _sentence_starts(forms: list[str], bounds: Longs, ends: list[int], abbreviations: frozenset[str]) -> Iterator[int]:
+    for end in ends:
         after = end + 1
         while after < len(forms) and _closes(forms, bounds, after):
             after += 1

@@ -3,11 +3,11 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from tmcli import feedback
-from tmcli.cli.mining.flags import Source, Top
+from tmcli.cli.mining.flags import MaterialFlags, Top
 from tmcli.cli.output import Marked, Output
 from tmcli.escaping import inert
 from tmcli.project.manifest import Json
-from tmcli.stages.mining.settings import TOP
+from tmcli.stages.mining.settings import TOP, WIDTH
 
 
 def command(
@@ -18,10 +18,10 @@ def command(
     sort: Annotated[
         Literal["position", "left", "right"], Option(help="In the corpus's order, or by the words on one side.")
     ] = "position",
-    width: Annotated[int, Option(min=1, max=2000, metavar="N", help="Characters on each side.")] = 40,
+    width: Annotated[int, Option(min=1, max=2000, metavar="N", help="Characters on each side.")] = WIDTH,
     stems: Annotated[bool, Option("--stems", help="Match other forms of each word too.")] = False,
     top: Top = TOP,
-    source: Source,
+    source: MaterialFlags,
 ) -> None:
     """Show a word or phrase in its contexts, aligned. Without one, the corpus's first keyword.
 

@@ -27,7 +27,7 @@ def check_tagger(tagger: str | None, flag: str, subjects: list[str]) -> None:
 
 
 @dataclass
-class Source:
+class MaterialFlags:
     common: Common
     where: Where = None
     corpus: CorpusRef = None

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from tmcli.cli.mining.flags import SetFlags, Source, Top
+from tmcli.cli.mining.flags import MaterialFlags, SetFlags, Top
 from tmcli.stages.mining.settings import TOP
 
 
@@ -15,7 +15,7 @@ def command(
     ] = "frequent",
     min_size: Annotated[int | None, Option(min=1, metavar="N", help="The fewest items in a set.")] = None,
     top: Top = TOP,
-    source: Source,
+    source: MaterialFlags,
 ) -> None:
     """Find sets of terms that occur together.
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tmcli.cli.mining.flags import ClustersRef, Source
+from tmcli.cli.mining.flags import ClustersRef, MaterialFlags
 from tmcli.stages.mining.settings import TOP
 
 
@@ -16,7 +16,7 @@ def command(
         int | None, Option(min=0, metavar="N", help="The most keywords, with --by for each; 0 lists everything.")
     ] = None,
     clusters: ClustersRef = None,
-    source: Source,
+    source: MaterialFlags,
 ) -> None:
     """Find the keywords of the corpus or of each document, or those that set each group apart.
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from tmcli import feedback
-from tmcli.cli.mining.flags import ClustersRef, Source, TaggerRef, Top, check_tagger
+from tmcli.cli.mining.flags import ClustersRef, MaterialFlags, TaggerRef, Top, check_tagger
 from tmcli.errors import InputError, unknown
 from tmcli.stages.mining.settings import TOP
 
@@ -28,7 +28,7 @@ def command(
     ] = None,
     clusters: ClustersRef = None,
     tagger: TaggerRef = None,
-    source: Source,
+    source: MaterialFlags,
 ) -> None:
     """Rank linked pages with their anchor texts, or find things that occur together unusually often.
 

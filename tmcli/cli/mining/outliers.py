@@ -1,9 +1,9 @@
 from tmcli.cli.common import Seed
-from tmcli.cli.mining.flags import Source, Top
+from tmcli.cli.mining.flags import MaterialFlags, Top
 from tmcli.stages.mining.settings import TOP
 
 
-def command(*, top: Top = TOP, seed: Seed = 0, source: Source) -> None:
+def command(*, top: Top = TOP, seed: Seed = 0, source: MaterialFlags) -> None:
     """Find the documents least like the others, and the words that make them so.
 
     \b

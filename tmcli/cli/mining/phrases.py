@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from tmcli.cli.mining.flags import Source, Top
+from tmcli.cli.mining.flags import MaterialFlags, Top
 from tmcli.stages.mining.settings import TOP
 
 
@@ -14,7 +14,7 @@ def command(
     min_df: Annotated[int | None, Option(min=1, metavar="N", help="The fewest documents that hold a phrase.")] = None,
     max_size: Annotated[int, Option(min=2, max=10, metavar="N", help="The most words in a phrase.")] = 4,
     top: Top = TOP,
-    source: Source,
+    source: MaterialFlags,
 ) -> None:
     """Find words that stand together far more often than by chance.
 

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from tmcli.cli.mining.flags import SetFlags, Source, Top
+from tmcli.cli.mining.flags import MaterialFlags, SetFlags, Top
 from tmcli.stages.mining.settings import TOP
 
 
@@ -18,7 +18,7 @@ def command(
         bool, Option("--keep-redundant", help="Also list rules that are no surer than a simpler one.")
     ] = False,
     top: Top = TOP,
-    source: Source,
+    source: MaterialFlags,
 ) -> None:
     """Find rules: where these terms occur, so does that term or label.
 

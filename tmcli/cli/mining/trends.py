@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from tmcli.cli.mining.flags import ClustersRef, Source, TaggerRef, check_tagger
+from tmcli.cli.mining.flags import ClustersRef, MaterialFlags, TaggerRef, check_tagger
 from tmcli.errors import unknown
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
@@ -32,7 +32,7 @@ def command(
     top: Annotated[int | None, Option(min=0, metavar="N", help="The most rows of each kind; 0 lists all.")] = None,
     clusters: ClustersRef = None,
     tagger: TaggerRef = None,
-    source: Source,
+    source: MaterialFlags,
 ) -> None:
     """Follow terms, labels and clusters over time: bursts, recurring events, and what follows what.
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Longs, offsets_of, select_runs
-from tmcli.mining.copies.links import MOST_COMPARED, Copies, components
+from tmcli.mining.copies.links import MOST_COMPARED, Copies
+from tmcli.mining.graphs import components
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from tmcli.mining.copies.settings import SHINGLE_WORDS, THRESHOLD
 from tmcli.mining.copies.shingles import Runs, shingles_of
 from tmcli.mining.copies.signatures import THOROUGH, likely_pairs, signatures_of
 from tmcli.mining.copies.source import Source
+from tmcli.mining.graphs import components
 from tmcli.text.spans import PackedTexts
 
 # In a family of up to this many distinct texts, every pair is measured.
@@ -124,17 +125,6 @@ class Finder:
 
         batches = np.array_split(np.arange(len(first)), len(first) // 20_000 + 1)
         return np.concatenate(self._source.workers.each(compare, batches))
-
-
-def components(count: int, first: Longs, second: Longs) -> Longs:
-    """For each node of a graph, the lowest one that its edges lead to."""
-    roots = np.arange(count)
-    while (apart := roots[first] != roots[second]).any():
-        first, second = roots[first[apart]], roots[second[apart]]
-        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
-        while ((above := roots[roots]) != roots).any():
-            roots = above
-    return roots
 
 
 @kernel

@@ -17,13 +17,11 @@ from tmcli.arrays import Array, Bools, Longs
 from tmcli.errors import InputError
 from tmcli.evaluation import sampling
 from tmcli.evaluation.baseline import baseline
-from tmcli.evaluation.fit import reading_of
+from tmcli.evaluation.fit import Fit, curve_of
 from tmcli.evaluation.groups import leakage_groups, shuffled_ranks
-from tmcli.evaluation.metrics import groups_for, interval, statistic_for, values
+from tmcli.evaluation.metrics import groups_for, statistic_for, values
 from tmcli.evaluation.names import headline
-from tmcli.evaluation.paired import leaderboard
 from tmcli.evaluation.scored import Gatherer, Scored
-from tmcli.evaluation.statistic import plain
 from tmcli.parts import TEST, TRAIN, VALIDATION
 from tmcli.project.artifact import Artifact
 from tmcli.project.draft import Draft
@@ -38,7 +36,6 @@ from tmcli.stages.stored.features import Features
 from tmcli.stages.stored.model import StoredModel
 from tmcli.stages.stored.split import Split, write_split
 
-CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
 _MOST_TRAINING_SCORED = 10_000
 
 
@@ -66,30 +63,19 @@ def learning_curve(job: Job, corpus: Corpus, split: Split) -> Json:
     """Fits on growing shares of train, each scored on what it was fitted to, and on validation or one fold."""
     truth, metric = corpus.truth, headline(corpus.truth.task)[0]
     is_held = (split.parts == VALIDATION) & truth.known
-    on = "validation" if is_held.any() else "a fold of train"
-    if not is_held.any():
+    if not (on_validation := bool(is_held.any())):
         is_held = (split.folds == folds_for(corpus, split, "--curve")[0]) & truth.known
     pool = (split.parts == TRAIN) & truth.known & ~is_held
     draw = _draw(corpus, pool)
-    points: list[Json] = []
-    statistics = []
-    for share in CURVE_SHARES:
-        is_used = pool if share == 1 else draw(pool, share)
-        used = np.flatnonzero(is_used)
-        try:
-            with _refitted(job, corpus, split, is_held | (pool & ~is_used)) as (score, _):
-                fitted, held = score(used[:: len(used) // _MOST_TRAINING_SCORED + 1]), score(np.flatnonzero(is_held))
-        except InputError as error:
-            if share < 1:  # Too few documents to learn from; the curve starts later.
-                continue
-            raise InputError(f"--curve: {error}") from None
-        statistics.append(statistic := statistic_for(metric, held, groups_for(held)))
-        scores = {"train": values([metric], fitted)[metric], "validation": plain(statistic.value)}
-        points.append({"documents": len(used), **scores, "interval": interval(metric, statistic)})
-    last_step = leaderboard(metric, dict(zip(("half", "all"), statistics[-2:], strict=False)))[-1]
-    trivial = baseline(held, fitted.truth, None)[metric]
-    reading = reading_of(metric, points[-1]["train"], points[-1]["validation"], trivial, last_step)
-    return {"metric": metric, "on": on, "documents": len(held), "baseline": trivial, "points": points, **reading}
+
+    def fit(share: float) -> Fit:
+        used = np.flatnonzero(is_used := pool if share == 1 else draw(pool, share))
+        with _refitted(job, corpus, split, is_held | (pool & ~is_used)) as (score, _):
+            fitted, held = score(used[:: len(used) // _MOST_TRAINING_SCORED + 1]), score(np.flatnonzero(is_held))
+        statistic, trivial = statistic_for(metric, held, groups_for(held)), baseline(held, fitted.truth, None)[metric]
+        return Fit(len(used), values([metric], fitted)[metric], statistic, trivial)
+
+    return curve_of(metric, on_validation, int(is_held.sum()), fit)
 
 
 def folds_for(corpus: Corpus, split: Split, flag: str) -> list[int]:

@@ -12,10 +12,9 @@ from tmcli.errors import InputError
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.stages.mining.material import Material
-from tmcli.stages.mining.settings import TOP
+from tmcli.stages.mining.settings import TOP, WIDTH
 from tmcli.text.spans import PackedTexts
 
-WIDTH = 40
 _SORTED_WORDS = 3
 _LINES_AT_ONCE = 20_000
 

@@ -40,10 +40,12 @@ def _capitalised(material: Material) -> Iterator[Mention]:
         rows = place[1] + corpus.starts[place[0]]
         passages = Passages.of(analyzer.stripped(corpus.values_at("text", rows)), {}, Habits())
         spans = sure_names(passages, capitalised_names(passages, stop_words))
-        places, bounds = passages.document_of([span[0] for span in spans]).tolist(), passages.bounds
+        starts, ends = np.array([span[:2] for span in spans], np.int64).reshape(-1, 2).T
+        places, bounds = passages.document_of(starts), passages.bounds
+        columns = places, rows[places], bounds[starts, 0], bounds[ends - 1, 1]
         return [
-            (int(rows[at]), passages.texts[at][bounds[start, 0] : bounds[end - 1, 1]], kind)
-            for at, (start, end, kind) in zip(places, spans, strict=True)
+            (row, passages.texts[at][left:right], span[2])
+            for at, row, left, right, span in zip(*(column.tolist() for column in columns), spans, strict=True)
         ]
 
     for found in material.pipeline.workers.map(find, list(corpus.locate(material.rows)), "Finding names"):
@@ -57,8 +59,8 @@ def numbered(material: Material, kind: str) -> tuple[list[str], Longs, Longs]:
         feedback.note("found no names by their capitals; --tagger finds those that have none")
     keys = {text: name_key(text.split()) or (text,) for text in {own[1] for own in mentions}}
     spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for _, text, _ in mentions:
-        spellings[keys[text]][" ".join(text.split())] += 1
+    for text, uses in Counter(own[1] for own in mentions).items():
+        spellings[keys[text]][" ".join(text.split())] += uses
     if kind:
         kinds = sorted({own[2] for own in mentions}) or [COMPANY, NAME]
         if not (wanted := [own for own in kinds if own.casefold() == kind.casefold()]):

@@ -1,4 +1,4 @@
-"""What can be asked of the miners of sets and rules. Imports no array library."""
+"""What can be asked of the miners. Imports no array library."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,6 +7,8 @@ from math import ceil
 from tmcli.errors import InputError
 
 TOP = 20
+# Of a concordance's lines: the characters on each side.
+WIDTH = 40
 MOST_SETS = 2_000_000
 MAX_SIZE = 4
 

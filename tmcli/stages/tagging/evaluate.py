@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tmcli.errors import InputError, unknown
-from tmcli.evaluation.fit import reading_of
+from tmcli.errors import unknown
+from tmcli.evaluation.fit import Fit, curve_of
 from tmcli.evaluation.groups import shuffled_ranks
-from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import headline
-from tmcli.evaluation.paired import leaderboard
-from tmcli.evaluation.statistic import plain
 from tmcli.parallel import Workers
 from tmcli.parts import VALIDATION
 from tmcli.project.manifest import Json
@@ -18,7 +15,7 @@ from tmcli.readers.options import ReadOptions
 from tmcli.stages import sources
 from tmcli.stages.catalog import STAGES
 from tmcli.stages.job import Job
-from tmcli.stages.judging.refitting import CURVE_SHARES, folds_for
+from tmcli.stages.judging.refitting import folds_for
 from tmcli.stages.options import EvaluateOptions
 from tmcli.stages.scoring import labelled_rows, part_hash
 from tmcli.stages.stored.evaluation import TAGGING_MISTAKES
@@ -27,6 +24,8 @@ from tmcli.stages.tagging.judging import Scorecard, Verdicts
 from tmcli.stages.tagging.material import Annotated, read_annotated
 from tmcli.stages.tagging.train import Trainer, flags_of
 from tmcli.tagging.tagger import Tagger
+
+_MOST_TRAINING_SCORED = 2000
 
 
 def build(job: Job, options: EvaluateOptions) -> Json:
@@ -83,26 +82,18 @@ def _learning_curve(trainer: Trainer) -> Json:
     """Fits on growing shares of train, each scored on what it was fitted to, and on validation or one fold."""
     corpus, split = trainer.corpus, trainer.split
     pool, metric = labelled_rows(corpus, split, "train")[0], headline(corpus.truth.task)[0]
-    held, on = np.flatnonzero((split.parts == VALIDATION) & corpus.truth.known), "validation"
-    if not len(held):
+    held = np.flatnonzero((split.parts == VALIDATION) & corpus.truth.known)
+    if not (on_validation := bool(len(held))):
         is_held = split.folds[pool] == folds_for(corpus, split, "--curve")[0]
-        pool, held, on = pool[~is_held], pool[is_held], "a fold of train"
+        pool, held = pool[~is_held], pool[is_held]
     ranks, documents = shuffled_ranks(corpus.arrays["fingerprints"][pool], 0), trainer.documents(held)
-    points, statistics = list[Json](), []
-    for share in CURVE_SHARES:
+
+    def fit(share: float) -> Fit:
         used = pool[ranks < share * len(pool)]
-        try:
-            tagger, _ = trainer.train(used, held=held[:0])
-        except InputError:
-            if share < 1:  # Too few sentences to learn from; the curve starts later.
-                continue
-            raise
+        tagger, _ = trainer.train(used, held=held[:0])
         scored = Verdicts.of(tagger, documents)
-        statistics.append(statistic := scored.judgement.statistic(metric, scored.judgement.groups()))
-        fit = Verdicts.of(tagger, trainer.documents(used[:: len(used) // 2000 + 1])).judgement.values([metric])[metric]
-        scores = {"train": fit, "validation": plain(statistic.value), "interval": interval(metric, statistic)}
-        points.append({"documents": len(used), **scores})
-    last_step = leaderboard(metric, dict(zip(("half", "all"), statistics[-2:], strict=False)))[-1]
-    trivial = scored.baseline.values([metric])[metric]
-    reading = reading_of(metric, points[-1]["train"], points[-1]["validation"], trivial, last_step)
-    return {"metric": metric, "on": on, "documents": len(held), "baseline": trivial, "points": points, **reading}
+        fitted = Verdicts.of(tagger, trainer.documents(used[:: len(used) // _MOST_TRAINING_SCORED + 1])).judgement
+        statistic = scored.judgement.statistic(metric, scored.judgement.groups())
+        return Fit(len(used), fitted.values([metric])[metric], statistic, scored.baseline.values([metric])[metric])
+
+    return curve_of(metric, on_validation, len(held), fit)

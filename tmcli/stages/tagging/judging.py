@@ -9,15 +9,13 @@ import numpy as np
 from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import headline
 from tmcli.evaluation.scored import is_among
+from tmcli.evaluation.slices import judged_slices
 from tmcli.phrasing import counted, listed
 from tmcli.project.manifest import Json
-from tmcli.readers.cells import as_text
 from tmcli.stages.tagging.material import Annotated
 from tmcli.tagging.passages import Marks, Passages
 from tmcli.tagging.scores import Confusions, Judgement
 from tmcli.tagging.tagger import Tagger
-
-_MOST_SLICES = 100
 
 
 @dataclass(frozen=True)
@@ -117,19 +115,7 @@ class Scorecard:
 
 
 def _sliced(whole: Judgement, cells: Sequence[Any]) -> list[Json]:
-    members: dict[str, list[int]] = {}
-    for row, cell in enumerate(cells):
-        for value in dict.fromkeys(map(as_text, cell or [None] if isinstance(cell, list | tuple) else [cell])):
-            members.setdefault(value.strip() or "(none)", []).append(row)
-    ranked, metric = sorted(members.items(), key=lambda pair: (-len(pair[1]), pair[0])), headline(whole.task)[0]
-    if ranked[_MOST_SLICES:]:
-        ranked[_MOST_SLICES:] = [("(all others)", sorted({row for _, rows in ranked[_MOST_SLICES:] for row in rows}))]
-    return [
-        {
-            "value": value,
-            "documents": len(rows),
-            "metrics": whole.values(rows=np.array(rows)),
-            "interval": interval(metric, whole.statistic(metric, whole.groups(np.array(rows)))),
-        }
-        for value, rows in ranked
-    ]
+    metric = headline(whole.task)[0]
+    return judged_slices(
+        cells, lambda rows: (whole.values(rows=rows), interval(metric, whole.statistic(metric, whole.groups(rows))))
+    )
