@@ -65,5 +65,5 @@ def _forces(
             pushes[other] -= push_x
             pushes[size + other] -= push_y
         pushes[own], pushes[size + own] = along, across
-        total += 2 * nearness
+        total += 2 * float(nearness)
     return total

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NoReturn
 
@@ -63,6 +64,8 @@ def syntax_error(query: str, position: int, problem: str) -> InputError:
     )
 
 
+# A batch is checked as a whole before any of it is answered.
+@lru_cache(50_000)
 def parse(query: str) -> Node:
     return _Parser(query).whole()
 

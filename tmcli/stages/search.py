@@ -10,7 +10,8 @@ from tmcli.stages.stored.run import HITS, write_scores
 
 
 def build(job: Job, options: SearchOptions) -> Json:
-    root = job.out.folder.parents[2]
+    assert job.pipeline
+    root = job.pipeline.project.root
     searcher = searcher_on(job.inputs, options, options.where, job.workers) if options.queries else None
     with job.out.create(HITS) as file:
         scored = score(options, job.files, searcher, file.write, lambda path: sources.located(path, root))

@@ -11,12 +11,12 @@ from tmcli import feedback, lazy
 from tmcli.parallel import Workers
 from tmcli.phrasing import counted
 from tmcli.project.artifact import Artifact
+from tmcli.project.overlay import Overlay
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
 from tmcli.report.blocks import Section
 from tmcli.report.page import page
 from tmcli.stages.pipeline import Pipeline
-from tmcli.stages.reporting.overlay import Overlay
 from tmcli.stages.reporting.request import SECTIONS, Request
 from tmcli.stages.reporting.subject import Subject, kept_notes
 from tmcli.stages.status import STALE
