@@ -12,7 +12,7 @@ from tmcli.parameters import Settings
 from tmcli.truth import Task
 
 # Trials are counted and not timed, so that a busy machine gives the same model. Work is in matrix entries.
-_WORK, _MOST_WORK = 80_000_000, 350_000_000
+_WORK, _MOST_WORK = 30_000_000, 350_000_000
 # Where fewer can be afforded, they would seldom find anything; one is run, for the calibration.
 _FEWEST_TRIALS, _USUAL_TRIALS, _MOST_TRIALS = 4, 6, 30
 _AT_ONCE = 2
