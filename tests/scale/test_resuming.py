@@ -44,7 +44,7 @@ def test_a_damaged_shard_is_done_again(tmcli, sharded, files_of, interrupted, tm
     tmcli("preprocess", "--project", "whole")
     interrupted("preprocess")
     draft = tmp_path / "tmproject/tokens/default/.draft"
-    for path in draft / "shards/00001.npy", *draft.glob(".scratch/*/2"):
+    for path in draft / "shards/00001.npy", min(draft.glob(".scratch/*/*")):
         path.write_bytes(path.read_bytes()[:-1] + b"\xff")
     tmcli("preprocess")
     assert files_of("tmproject", "tokens") == files_of("whole", "tokens")

@@ -1,6 +1,5 @@
 """Checkpoints as files in a draft. One that is cut short or altered counts as missing."""
 
-import io
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tmcli.checkpoints import Checkpoints
-from tmcli.project.hashing import Hasher, hash_bytes
+from tmcli.project.hashing import Hasher, hash_bytes, hash_file
 
 # Work that is over sooner than this is cheaper to repeat than to save.
 WORTHWHILE_SECONDS = 2.0
@@ -29,7 +28,7 @@ class CheckpointFiles(Checkpoints):
 
     def load(self) -> Any:
         with suppress(OSError, ValueError):
-            digest, _, content = (self.folder / self.name).read_bytes().partition(b" ")
+            content, _, digest = (self.folder / self.name).read_bytes().rpartition(b" ")
             if hash_bytes(content).encode() == digest:
                 from tmcli.project import safe_pickle
 
@@ -39,11 +38,12 @@ class CheckpointFiles(Checkpoints):
     def save(self, value: Any) -> None:
         from tmcli.project import safe_pickle
 
-        safe_pickle.dump(value, stream := io.BytesIO())
         self.folder.mkdir(parents=True, exist_ok=True)
         # Swapped in, so that an interruption does not cost the one before too.
         with (unfinished := self.folder / f"{self.name}.part").open("wb") as file:
-            file.writelines([hash_bytes(stream.getbuffer()).encode() + b" ", stream.getbuffer()])
+            safe_pickle.dump(value, file)
+            file.flush()
+            file.write(b" " + hash_file(unfinished).encode())
         unfinished.replace(self.folder / self.name)
 
     @property
