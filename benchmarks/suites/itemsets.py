@@ -47,8 +47,8 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
     targets = [
         Target(whole.name, "sets more or fewer than pyfim's", difference, 0, is_ceiling=True),
         Target(ours.name, "speed of mining / pyfim eclat", mining_speed, 1),
-        faster_than(whole.name, pyfim.name, None),
+        faster_than(whole.name, pyfim.name, 1),
         faster_than(whole.name, mlxtend.name, 10),
     ]
-    notes = ["The scripts share scikit-learn's tokens. The whole command also finds and prints examples of each set."]
+    notes = ["The scripts share scikit-learn's tokens. They count the sets; tmcli prints each with examples."]
     return Race([whole, ours, pyfim, mlxtend], targets, runs=1, warm_up=False, notes=notes)

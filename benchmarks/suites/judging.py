@@ -10,6 +10,7 @@ from benchmarks import peers
 from benchmarks.contender import Contender, tmcli
 from benchmarks.corpus import Corpus
 from benchmarks.inputs import in_child_process, read_rows, write_rows
+from benchmarks.process import Command
 from benchmarks.race import Race
 from benchmarks.targets import faster_than
 
@@ -49,9 +50,10 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
         tmcli("train", "--learner", "nb", "--name", "nb", *project),
         tmcli("explain", *project),
     ]
+    saving: list[Command] = [[sys.executable, script, "save", scratch]]
     contenders, targets = [], []
     for job, words in JOBS.items():
-        setups = (training, [[sys.executable, script, "save", scratch]]) if job == "evaluate" else ((), ())
+        setups = (training, saving) if job == "evaluate" else ((), ())
         if job != "cv" or corpus.name == CORPORA[0]:  # With a thousand labels the script's takes too long.
             ours = Contender(f"tmcli {job}", [tmcli(*words.split(), *project)], setup=setups[0])
             peer = Contender(f"scikit-learn, {job}", [[sys.executable, script, job, scratch]], setup=setups[1])

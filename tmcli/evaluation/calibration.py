@@ -63,5 +63,5 @@ def calibration_error(scored: Scored, groups: Groups) -> Statistic:
     (bins, right), confidence = confidence_bins(scored), scored.confidence.astype(float)
     sums = np.column_stack([groups.table(np.arange(len(bins)), bins, _BINS, confidence - right), groups.sums(None)])
     # Even a model that is always sure and right has shown that only on so many documents.
-    promised = np.bincount(bins, np.maximum(confidence * (1 - confidence), 1 / len(bins)), _BINS)
+    promised = np.bincount(bins, np.maximum(confidence * (1 - confidence), 1 / len(bins)), _BINS).astype(float)
     return _CalibrationError(sums, lambda t: np.abs(t[..., :-1]).sum(axis=-1) / t[..., -1], promised=promised)

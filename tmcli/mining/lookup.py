@@ -6,10 +6,12 @@ import numpy as np
 
 from tmcli.arrays import Array, Ints, Longs
 from tmcli.kernels import kernel
+from tmcli.parallel import SERIAL, Workers
 from tmcli.sparse import Csr
 from tmcli.text.tokens import Sequences
 
 EXAMPLES = 3
+_SETS_AT_ONCE = 20_000
 
 
 class Levels:
@@ -28,10 +30,15 @@ class Levels:
         return places
 
 
-def first_holders(holders: Csr, sets: Sequences) -> Ints:
+def first_holders(holders: Csr, sets: Sequences, workers: Workers = SERIAL) -> Ints:
     """For each set of columns, the first few rows that hold them all, then -1. `holders` is the transposed matrix."""
     found = np.full((len(sets), EXAMPLES), -1, np.int32)
-    _first_holders(holders.indptr, holders.indices, sets.ids, sets.offsets, len(sets), EXAMPLES, found)
+
+    def fill(start: int) -> None:
+        own = found[start : start + _SETS_AT_ONCE]
+        _first_holders(holders.indptr, holders.indices, sets.ids, sets.offsets[start:], len(own), EXAMPLES, own)
+
+    workers.each(fill, range(0, len(sets), _SETS_AT_ONCE))
     return found
 
 

@@ -62,7 +62,8 @@ def rarity(pairs: Csr, frequencies: Array, is_counted: Bools) -> Doubles:
     """The mean of −ln of how many other documents have each pair. Those that are `counted` are in the frequencies."""
     rows, weights = owners(pairs.indptr), np.sqrt(pairs.data)
     surprises = -np.log((frequencies[pairs.indices] - is_counted[rows]).clip(0) + 0.5)
-    return np.bincount(rows, weights * surprises, len(pairs)) / np.bincount(rows, weights, len(pairs)).clip(1)
+    totals = np.bincount(rows, weights, len(pairs)).clip(1)
+    return np.asarray(np.bincount(rows, weights * surprises, len(pairs)) / totals, np.float64)
 
 
 def manner_scores(to_centre: Array, lacks: Array, lengths: Array) -> Doubles:

@@ -23,9 +23,9 @@ def command(
     tmcli mine itemsets
     tmcli mine itemsets --min-support 0.5% --max-size 3 --top 0 --json
     """
-    from tmcli.stages.mining.associations import itemsets
+    from tmcli.stages.mining.associations import each_itemset
 
     options = flags.options()
     with source.material() as material:
-        rows = itemsets(material, options, top, kind, min_size)
+        rows = each_itemset(material, options, top, kind, min_size)
     source.common.out.rows(rows, ["terms", "count", "support", "lift", "examples"])

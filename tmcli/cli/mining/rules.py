@@ -35,5 +35,5 @@ def command(
             keep_redundant=keep_redundant,
         )  # fmt: skip
     if not out.json:
-        rows = [{**row, "then": f"label={row['then']}"} if row["concludes"] == "label" else row for row in rows]
+        rows = ({**row, "then": f"label={row['then']}"} if row["concludes"] == "label" else row for row in rows)
     out.rows(rows, ["if", "then", "count", "support", "confidence", "lift", "p_value", "examples"])

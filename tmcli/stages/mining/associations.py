@@ -1,7 +1,7 @@
 """`tmcli mine itemsets` and `rules`: terms that occur together, in documents or in sentences."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from tmcli.mining.rules import derive_rules
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.sparse import Csr, count_ids, side_by_side, top_to_bottom
-from tmcli.stages.mining.material import Material, keyword_scores
+from tmcli.stages.mining.material import Material, keyword_scores, runs_of
 from tmcli.stages.mining.settings import MAX_SIZE, MOST_SETS, TOP, SetOptions
 from tmcli.stages.term_counts import MOST_TERMS
 from tmcli.text.tokens import Sequences
@@ -32,20 +32,19 @@ class _Transactions:
     # Each one's place in the selection.
     documents: Longs
 
-    def with_examples(self, material: Material, rows: list[Json], sets: Sequences) -> list[Json]:
-        holders = first_holders(self.matrix.transposed(), sets)
+    def with_examples(self, material: Material, rows: Iterable[Json], sets: Sequences) -> Iterator[Json]:
+        holders = first_holders(self.matrix.transposed(), sets, material.pipeline.workers)
         places = np.where(holders >= 0, self.documents[holders], -1)
         places[:, 1:][places[:, 1:] == places[:, :-1]] = -1
-        return material.add_examples(rows, places, np.array(self.names, object)[sets.ids[sets.offsets[:-1]]].tolist())
+        return material.with_examples(rows, places, np.array(self.names, object)[sets.ids[sets.offsets[:-1]]].tolist())
 
-    def named(self, sets: Sequences, *, in_order: bool = False) -> list[list[str]]:
+    def named(self, sets: Sequences, *, in_order: bool = False) -> Iterator[list[str]]:
         """Each set's names, as it has them or `in_order`."""
         words, ids = np.array(self.names, object), sets.ids.astype(np.int64)
         if in_order:
             order = np.argsort(words)
             ids = order[np.sort(owners(sets.offsets) << 32 | np.argsort(order)[ids]) & 0xFFFFFFFF]
-        names = words[ids].tolist()
-        return [names[start:end] for start, end in pairwise(sets.offsets.tolist())]
+        return runs_of(words[ids], sets.offsets)
 
 
 def _transactions(material: Material, options: SetOptions) -> _Transactions:
@@ -109,9 +108,13 @@ def _say_how_many(shown: int, found: int, noun: str) -> None:
         feedback.note(f"the list is cut to {shown:,} of {counted(found, noun)}; --top 0 lists all")
 
 
-def itemsets(
-    material: Material, options: SetOptions, top: int = TOP, kind: str = "frequent", min_size: int | None = None
-) -> list[Json]:
+def itemsets(material: Material, options: SetOptions, top: int = TOP) -> list[Json]:
+    return list(each_itemset(material, options, top))
+
+
+def each_itemset(
+    material: Material, options: SetOptions, top: int, kind: str = "frequent", min_size: int | None = None
+) -> Iterator[Json]:
     """The commonest first; in an overview, those that most exceed chance, without near repeats."""
     transactions = _transactions(material, options)
     total, found = len(transactions.matrix), _mined(material, transactions.matrix, options, kind)
@@ -125,12 +128,12 @@ def itemsets(
         order = np.lexsort((found.sizes, -found.counts))[: top or None]
     _say_how_many(len(order), len(found.counts), "set")
     found, lifts = found.take(order), np.exp(log_lifts[order].clip(max=700))
-    rows = [
+    rows = (
         {"terms": terms, "count": count, "support": count / total, "lift": lift}
         for terms, count, lift in zip(
             transactions.named(found.sets, in_order=True), found.counts.tolist(), lifts.tolist(), strict=True
         )
-    ]
+    )
     return transactions.with_examples(material, rows, found.sets)
 
 
@@ -143,7 +146,7 @@ def rules(
     min_confidence: float = 0.5,
     max_p: float | None = None,
     keep_redundant: bool = False,
-) -> list[Json]:
+) -> Iterator[Json]:
     """The most significant first. A rule concludes one "term" or one "label"."""
     transactions = _transactions(material, options)
     terms = len(transactions.names)
@@ -180,8 +183,8 @@ def rules(
         "p_value": np.exp(log_p[kept[chosen]]),
         "log_likelihood": tables.log_likelihood,
     }
-    rows = [
+    rows = (
         {"if": sorted(names[:-1]), "then": names[-1], **dict(zip(measures, values, strict=True))}
         for names, *values in zip(transactions.named(items), *(m.tolist() for m in measures.values()), strict=True)
-    ]
+    )
     return transactions.with_examples(material, rows, items)

@@ -1,17 +1,18 @@
 """What every kind of mining starts from: the selected documents, their terms, and examples of them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import compress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles, Longs
+from tmcli.arrays import Array, Doubles, Longs, offsets_of
 from tmcli.features.blocks import Shard, TrainingText
 from tmcli.mining.keywords import prominence, weighted
 from tmcli.mining.lookup import EXAMPLES
@@ -102,18 +103,29 @@ class Material:
             groups, places = places, np.full((len(places), EXAMPLES), -1)
             for own, group in zip(places, groups, strict=True):
                 own[: len(group)] = group
-        wanted, ids = np.flatnonzero(np.bincount(places[places >= 0])), np.empty(len(self.rows), object)
+        return list(self.with_examples(rows, places, words))
+
+    def with_examples(self, rows: Iterable[Json], places: Array, words: Sequence[str] = ()) -> Iterator[Json]:
+        """As `add_examples`, for more rows than are worth holding. The corpus is read before the first is asked for."""
+        is_there = places >= 0
+        wanted, ids = np.flatnonzero(np.bincount(places[is_there])), np.empty(len(self.rows), object)
         ids[wanted] = self.corpus.values_at("id", self.rows[wanted])
-        examples = ids[places].tolist()
-        for number in np.flatnonzero((places < 0).any(axis=1)).tolist():
-            examples[number] = [*compress(examples[number], (places[number] >= 0).tolist())]
-        for row, own in zip(rows, examples, strict=True):
+        examples = runs_of(ids[places[is_there]], offsets_of(is_there.sum(axis=1)))
+        is_quoted = len(places) <= _MOST_QUOTED
+        texts = self.corpus.values_at("text", self.rows[places[:, 0].clip(0)]) if is_quoted else []
+
+        def completed(number: int, row: Json, own: list[str]) -> Json:
             row["examples"] = own
-        if len(rows) <= _MOST_QUOTED:
-            texts = self.corpus.values_at("text", self.rows[places[:, 0].clip(0)])
-            for row, text, word in zip(rows, texts, words or [""] * len(rows), strict=True):
-                row["example"] = quotation(text, word) if row["examples"] else None
-        return rows
+            if is_quoted:
+                row["example"] = quotation(texts[number], words[number] if words else "") if own else None
+            return row
+
+        return map(completed, count(), rows, examples)
+
+
+def runs_of(values: Array, offsets: Longs) -> Iterator[list[Any]]:
+    bounds = offsets.tolist()
+    return map(values.tolist().__getitem__, map(slice, bounds, bounds[1:]))
 
 
 def quotation(text: str, word: str = "") -> str:

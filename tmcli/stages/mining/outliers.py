@@ -46,10 +46,11 @@ def outliers(material: Material, top: int = TOP, seed: int = 0) -> list[Json]:
         frequencies += shard.row_counts()
         uses += shard.column_sums()
     subject, lengths, wording = oddness.standardized(distances[scored]), lengths[scored], np.zeros(len(scored))
-    manner = oddness.manner_scores(*_manners(material, centre, frequencies, len(scored))[:, scored], lengths)
+    to_centre, lacks = _manners(material, centre, frequencies, len(scored))[:, scored]
+    manner = oddness.manner_scores(to_centre, lacks, lengths)
     if np.median(lengths) <= _SHORT:
-        measures = _wordings(material, references, terms.originals, frequencies, len(scored))
-        wording = oddness.wording_scores(*measures[:, scored], lengths)
+        by_words, rarities = _wordings(material, references, terms.originals, frequencies, len(scored))[:, scored]
+        wording = oddness.wording_scores(by_words, rarities, lengths)
     parts = {"score": subject + manner + wording, "subject": subject, "manner": manner, "wording": wording}
     places = scored[order := best_first(parts["score"], top)]
     documents = material.corpus.ids_and_texts(material.rows[places])
