@@ -6,12 +6,13 @@ Usage: LEARNER FEATURES TRAIN TEST. Each imports only what it needs, and fits on
 import gzip
 import json
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import make_pipeline
 
 
 def new(location: str, *arguments: Any, **settings: Any) -> Any:
@@ -23,9 +24,8 @@ def tfidf(**settings: Any) -> Any:
     return new("feature_extraction.text.TfidfVectorizer", sublinear_tf=True, **settings)
 
 
-FEATURES = {
+FEATURES: dict[str, Callable[[], Any]] = {
     "words": lambda: tfidf(ngram_range=(1, 2), min_df=2),
-    "words+chars": lambda: make_union(tfidf(ngram_range=(1, 2)), tfidf(analyzer="char", ngram_range=(1, 5))),
     "hashing": lambda: make_pipeline(
         new("feature_extraction.text.HashingVectorizer", ngram_range=(1, 2), n_features=2**18, alternate_sign=False),
         new("feature_extraction.text.TfidfTransformer", sublinear_tf=True),
@@ -66,7 +66,7 @@ def estimator(name: str, documents: int, is_regression: bool) -> Any:
         return [(member, estimator(member, documents, is_regression)) for member in names]
 
     epochs = max(round((60 if is_regression else 300) / max(-(-documents // 200), 6)), 2)
-    makers = {
+    makers: dict[str, Callable[[], Any]] = {
         "svm": lambda: new("svm.LinearSVC"),
         "ridge": lambda: new("linear_model.Ridge"),
         "svr": lambda: new("svm.LinearSVR", epsilon=0.05, tol=1e-3),

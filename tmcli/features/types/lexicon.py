@@ -87,7 +87,8 @@ class Lexicon(Fixed):
             uses = self.weights.take(counts.indices)
             uses = uses.with_data(uses.data * np.repeat(counts.data, np.diff(uses.indptr)))
             sums = uses.sum_rows(np.arange(len(uses)), counts.indptr)
-            return sums if self.divisor is None else sums.with_data(np.log1p(sums.data) / np.float32(self.divisor))
+            data = sums.data if self.divisor is None else np.log1p(sums.data) / self.divisor
+            return Csr.of(sums.indptr, sums.indices, data, sums.width)
 
         return extract
 

@@ -52,7 +52,7 @@ class _Objective:
         if self.loss == "squared":
             return np.square(scores - wanted) / 2 * self.costs[rows]
         losses = np.logaddexp(0, -scores * wanted) if self.loss == "log" else np.maximum(1 - scores * wanted, 0)
-        return losses * self.costs[rows]
+        return losses * self.costs[rows]  # type: ignore[no-any-return]
 
     def slopes(self, scores: Floats, rows: Array) -> Floats:
         wanted = self.wanted[rows]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tmcli.arrays import Bools, Doubles, Ints, Longs, offsets_of
+from tmcli.arrays import Array, Bools, Doubles, Ints, Longs, offsets_of
 from tmcli.learners import memory
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.links import link_for
@@ -55,7 +55,7 @@ def _averaged(examples: Examples, settings: Settings, tried: Callable[[int], flo
         limits = _limits(settings, tried(grower.width), at_random=settings["splits"] == "random")
         return grower.grow(channels, values * weights, weights, limits, seed), weights
 
-    def means(grower: Grower, values: Doubles, row_weights: Doubles, workers: Workers = SERIAL) -> Sum:
+    def means(grower: Grower, values: Array, row_weights: Doubles, workers: Workers = SERIAL) -> Sum:
         # Beside a large mean, the differences between splits would be lost to rounding.
         channels, centred = np.zeros(documents, np.int32), values - values.mean()
 

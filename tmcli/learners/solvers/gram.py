@@ -21,10 +21,10 @@ def solve(
 ) -> tuple[Doubles, float]:
     """β, and the bias."""
     weights, bias, size = np.zeros(len(gram)), np.zeros(1), len(gram)
-    bounds = (np.ascontiguousarray(bound, np.float64) for bound in (lowest, highest))
+    lowest, highest = (np.ascontiguousarray(bound, np.float64) for bound in (lowest, highest))
     stiffness = 0.02 * float(gram.diagonal().mean(dtype=np.float64)) or 1.0
     order = np.random.default_rng(seed).permutation(size)
-    _solve(gram, size, -targets.astype(np.float32), *bounds, epsilon, stiffness, order, weights, bias)
+    _solve(gram, size, -targets.astype(np.float32), lowest, highest, epsilon, stiffness, order, weights, bias)
     return weights, float(bias[0])
 
 
