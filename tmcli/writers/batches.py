@@ -60,12 +60,13 @@ def as_json(value: Any) -> bytes:
         return json.dumps(value, default=as_text, separators=(",", ":")).encode()
 
 
-def each_as_json(values: Iterable[Any]) -> list[bytes]:
+def each_as_json(values: Iterable[Any], ending: bytes) -> list[bytes]:
+    """Adding the ending also frees the kilobytes that orjson reserves for each result."""
     values = list(values)
     try:
-        return list(map(orjson.dumps, values))  # Twice as fast without its options, which few values need.
+        return [own + ending for own in map(orjson.dumps, values)]  # Faster without options, which few values need.
     except orjson.JSONEncodeError:
-        return list(map(as_json, values))
+        return [as_json(value) + ending for value in values]
 
 
 def as_texts(cells: list[Any]) -> list[str]:

@@ -85,5 +85,5 @@ def _series(name: str, cells: list[Any], dtype: pl.DataType | None) -> pl.Series
     if dtype is None:
         return pl.Series(name, [cell if cell is None else as_text(cell) for cell in cells], pl.String)
     if dtype == pl.List(pl.String):  # From Python's lists, Polars would make a series for each cell.
-        return pl.Series(name, each_as_json(cells), pl.Binary).cast(pl.String).str.json_decode(dtype)
+        return pl.Series(name, each_as_json(cells, b" "), pl.Binary).cast(pl.String).str.json_decode(dtype)
     return pl.Series(name, cells, dtype, strict=False)
