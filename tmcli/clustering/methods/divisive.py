@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmcli.arrays import Longs
-from tmcli.clustering import kmeans, matrices
+from tmcli.arrays import Bools, Longs
+from tmcli.clustering import matrices
+from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.problem import Fit, Problem, Rule
 from tmcli.clustering.registry import DIVISIVE_LEAVES
+
+_RUNS, _ITERATIONS = 8, 15
 
 
 @dataclass(frozen=True)
@@ -20,17 +23,11 @@ class _Node:
 
 
 def fit(problem: Problem) -> Fit:
-    sample, seeds = problem.sample, problem.seeds(4)
+    sample, generator = problem.sample, np.random.default_rng(problem.seed)
 
     def node_of(rows: Longs) -> _Node:
-        part = matrices.take(sample, rows)
-        cosines = float(np.linalg.norm(matrices.group_sums(part, np.zeros(len(rows), np.int32), 1)))
-        if len(rows) < 2:
-            return _Node(rows, (rows, rows), cosines, -np.inf)
-        runs = problem.points.workers.map(lambda seed: kmeans.kmeans(part, 2, seed, iterations=15), seeds)
-        best = max(runs, key=lambda run: run.objective)
-        halves = rows[best.labels == 0], rows[best.labels == 1]
-        return _Node(rows, halves, cosines, best.objective - cosines if all(map(len, halves)) else -np.inf)
+        is_second, cosines, gain = _bisected(matrices.take(sample, rows), generator)
+        return _Node(rows, (rows[~is_second], rows[is_second]), cosines, gain)
 
     nodes, leaves = [node_of(np.arange(len(sample)))], [0]
     cuts: list[tuple[int, float]] = []
@@ -54,3 +51,25 @@ def fit(problem: Problem) -> Fit:
         labels[nodes[number].rows] = leaf
     centres = matrices.unit(matrices.group_sums(sample, labels, len(leaves)).T.copy())
     return Fit(Rule.of(centres), tree=np.array(merges, np.float64).reshape(-1, 4))
+
+
+def _bisected(part: Matrix, generator: np.random.Generator) -> tuple[Bools, float, float]:
+    """The best of several runs, which go side by side as columns: a mask of one half, and a node's two figures."""
+    size = len(part)
+    total = matrices.transposed_product(part, np.ones((size, 1)))
+    # As in k-means++, the second centre is drawn in proportion to its distance from the first.
+    first = matrices.unit(matrices.dense(matrices.take(part, generator.integers(size, size=_RUNS))))
+    running = np.cumsum((1 - matrices.product(part, first.T)).clip(0), axis=0, dtype=np.float64)
+    drawn = (running < generator.random(_RUNS) * running[-1]).sum(axis=0)
+    sums, others = matrices.dense(matrices.take(part, drawn)).T, first.T
+    is_second = np.zeros((size, _RUNS), bool)
+    for _ in range(_ITERATIONS):
+        before, is_second = is_second, matrices.product(part, matrices.unit(sums, 0) - matrices.unit(others, 0)) > 0
+        if (before == is_second).all():
+            break
+        sums = matrices.transposed_product(part, is_second)
+        others = total - sums
+    cosines = float(np.linalg.norm(total))
+    gains = np.linalg.norm(sums, axis=0) + np.linalg.norm(others, axis=0) - cosines
+    gains[is_second.all(axis=0) | ~is_second.any(axis=0)] = -np.inf
+    return is_second[:, gains.argmax()], cosines, float(gains.max())
