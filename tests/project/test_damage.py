@@ -128,7 +128,8 @@ def test_what_comes_out_differently_is_a_new_version_unless_it_was_pinned(tmcli,
 
 def test_a_pipe_is_not_read_twice(tmcli, kept, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(b"refund\n"))))
-    cut(kept / "index/default/1/common.npy")
+    tmcli("index", "--force")
+    cut(kept / "index/default/2/common.npy")
     assert "once more" in tmcli("search", "--queries", "-", status=3).err
     assert "damaged" not in tmcli("search", "refund").err
 
@@ -143,3 +144,11 @@ def test_a_head_that_is_cut_short_names_no_older_version(tmcli, kept):
 def test_a_damaged_promoted_model_is_not_trained_over(tmcli, kept):
     cut(kept / "model/production/1/model.pkl")
     assert "promoted" in tmcli("train", "--name", "production", status=2).err
+
+
+def test_an_altered_exported_model_is_refused(tmcli, kept, tmp_path):
+    tmcli("train", "--force")
+    tmcli("export", "model", "-o", path := tmp_path / "exported.pkl")
+    tmcli("predict", "new.jsonl", "--model", path)
+    alter(path)
+    assert "altered" in tmcli("predict", "new.jsonl", "--model", path, status=2).err

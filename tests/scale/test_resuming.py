@@ -134,3 +134,16 @@ def test_training_keeps_what_it_finished(sharded, stopped_at, files_of, monkeypa
     resumed, whole = stopped_at(descent.Problem, "visit", last_call, "train", *flags)
     assert resumed <= whole - last_call // 2
     assert files_of("tmproject", "model") == files_of("whole", "model")
+
+
+def test_unfinished_work_is_listed_and_goes_only_when_asked(tmcli, sharded, interrupted):
+    sharded("tmproject")
+    tmcli("preprocess")
+    interrupted("featurize")
+    (listed,) = tmcli("status", "--json").json["unfinished"]
+    assert (listed["kind"], listed["name"]) == ("features", "default") and listed["bytes"] > 1000
+    assert tmcli("clean", "--dry-run", "--json").json["unfinished"] == [listed]
+    assert tmcli("clean", "tokens", "--json").json["unfinished"] == []
+    assert "unfinished: features default" in tmcli("status").out
+    assert "removed unfinished work on features default" in tmcli("clean").out
+    assert tmcli("status", "--json").json["unfinished"] == []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tmcli.checkpoints import Checkpoints
-from tmcli.project.hashing import Hasher, hash_bytes, hash_file
+from tmcli.project.hashing import Hasher, hash_bytes
 
 # Work that is over sooner than this is cheaper to repeat than to save.
 WORTHWHILE_SECONDS = 2.0
@@ -28,11 +28,10 @@ class CheckpointFiles(Checkpoints):
 
     def load(self) -> Any:
         with suppress(OSError, ValueError):
-            content, _, digest = (self.folder / self.name).read_bytes().rpartition(b" ")
-            if hash_bytes(content).encode() == digest:
-                from tmcli.project import safe_pickle
+            content = (self.folder / self.name).read_bytes()
+            from tmcli.project import safe_pickle
 
-                return safe_pickle.loads(content)
+            return safe_pickle.loads(content)
         return None
 
     def save(self, value: Any) -> None:
@@ -42,8 +41,6 @@ class CheckpointFiles(Checkpoints):
         # Swapped in, so that an interruption does not cost the one before too.
         with (unfinished := self.folder / f"{self.name}.part").open("wb") as file:
             safe_pickle.dump(value, file)
-            file.flush()
-            file.write(b" " + hash_file(unfinished).encode())
         unfinished.replace(self.folder / self.name)
 
     @property

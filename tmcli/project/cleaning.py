@@ -10,25 +10,33 @@ from tmcli.project import locks
 from tmcli.project.artifact import DamagedArtifactError
 from tmcli.project.manifest import MANIFEST
 from tmcli.project.refs import Ref
-from tmcli.project.store import Project, Writer
+from tmcli.project.store import Project, Writer, own_bytes
 
 
 @dataclass
 class Cleaning:
     # Each version with the bytes that removing it frees.
     removed: list[tuple[Ref, int]] = field(default_factory=list)
+    # The same for what interrupted runs had left.
+    unfinished: list[tuple[Ref, int]] = field(default_factory=list)
     # Each version that was asked for but stays, with the reason.
     kept: list[tuple[Ref, str]] = field(default_factory=list)
 
 
 def clean(project: Project, kinds: Sequence[str], wanted: Callable[[Ref], bool], dry_run: bool) -> Cleaning:
-    """Remove each version that is `wanted` while its artifact is locked. `kinds` runs from upstream to downstream."""
+    """Remove each version that is `wanted` while its artifact is locked. `kinds` runs from upstream to downstream.
+
+    A reference without a version stands for an artifact's unfinished work.
+    """
     cleaning, gone = Cleaning(), set[Ref]()
     dependents = _Dependents(project, kinds)
     for kind, name in [(each, name) for each in reversed(kinds) for name in project.names(each)]:
         with nullcontext() if dry_run else project.writing(kind, name) as writer:
+            discards = wanted(Ref(kind, name))
+            if discards and (size := project.unfinished_bytes(kind, name)):
+                cleaning.unfinished.append((Ref(kind, name), size))
             if writer:
-                writer.sweep()
+                writer.sweep(keep_draft=not discards)
             for ref in filter(wanted, [Ref(kind, name, version) for version in project.versions(kind, name)]):
                 # A reader holds its inputs until it has committed, so look for dependents under the lock.
                 with _unread(project.folder(ref) / MANIFEST, dry_run) as is_unread:
@@ -38,7 +46,7 @@ def clean(project: Project, kinds: Sequence[str], wanted: Callable[[Ref], bool],
                         cleaning.kept.append((ref, f"{dependent} rests on it"))
                     else:
                         gone.add(ref)
-                        cleaning.removed.append((ref, _own_bytes(project, ref)))
+                        cleaning.removed.append((ref, own_bytes(project.folder(ref))))
                         if writer:
                             _remove(project, writer, ref)
     return cleaning
@@ -70,11 +78,6 @@ def _head(project: Project, kind: str, name: str) -> int | None:
     with suppress(DamagedError):
         return project.head_version(kind, name)
     return None
-
-
-def _own_bytes(project: Project, ref: Ref) -> int:
-    stats = (path.stat() for path in project.folder(ref).rglob("*") if path.is_file())
-    return sum(stat.st_size for stat in stats if stat.st_nlink == 1)
 
 
 class _Dependents:

@@ -1,4 +1,7 @@
-"""Pickles of built-in types only. Loading one cannot run code, and no library upgrade can break it."""
+"""Pickles of built-in types only. Loading one cannot run code, and no library upgrade can break it.
+
+A checksum follows the pickle, where other readers pass over it, since a model's file travels without its manifest.
+"""
 
 import io
 import pickle
@@ -6,22 +9,39 @@ from typing import IO, Any, NoReturn
 
 import numpy as np
 
+from tmcli.project.hashing import Hasher, hash_bytes
+
 _ARRAY = "__array__"
 _SCALARS = (str, bytes, int, float, bool, type(None))
+_CHECKSUM_MARK, _CHECKSUM_BYTES = b"\nxxh3 ", 32
 
 
 def dump(value: Any, file: IO[bytes]) -> None:
-    pickler = pickle.Pickler(file, protocol=5)
+    pickler = pickle.Pickler(hashed := _Hashed(file), protocol=5)
     pickler.fast = True  # Without the memo, equal values give equal bytes.
     pickler.dump(_plain(value))
+    file.write(_CHECKSUM_MARK + hashed.hasher.hexdigest().encode())
 
 
 def loads(data: Any) -> Any:
     """Raises ValueError where the data is not such a pickle."""
+    end = len(data) - len(_CHECKSUM_MARK) - _CHECKSUM_BYTES
+    has_checksum = data[end:-_CHECKSUM_BYTES] == _CHECKSUM_MARK
+    if has_checksum and hash_bytes(memoryview(data)[:end]).encode() != data[-_CHECKSUM_BYTES:]:
+        raise ValueError("it has been altered since it was written")
     try:
         return _restored(_Unpickler(io.BytesIO(data)).load(), set())
     except Exception as error:  # The pickle module documents no fixed set of errors.
         raise ValueError(str(error) or type(error).__name__) from None
+
+
+class _Hashed:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.hasher = file, Hasher()
+
+    def write(self, data: Any) -> None:
+        self.hasher.update(data)
+        self._file.write(data)
 
 
 class _Unpickler(pickle.Unpickler):

@@ -21,10 +21,22 @@ MARKER = "tmproject.json"
 HEAD = "HEAD"
 # Holds the highest version number once that version has been removed, so that no number is used twice.
 LAST = ".last"
+_DRAFT, _TRASH = ".draft", ".trash"
 
 
 class MissingArtifactError(InputError):
     pass
+
+
+def own_bytes(folder: Path) -> int:
+    """What removing a folder would free."""
+    total = 0
+    for parent, _, files in os.walk(folder):
+        for file in files:
+            with suppress(FileNotFoundError):
+                stat = os.lstat(os.path.join(parent, file))
+                total += stat.st_size * (stat.st_nlink == 1)
+    return total
 
 
 class Project:
@@ -52,6 +64,10 @@ class Project:
 
     def versions(self, kind: str, name: str) -> list[int]:
         return self._numbers(self.folder(Ref(kind, name)))
+
+    def unfinished_bytes(self, kind: str, name: str) -> int:
+        """Of a version that is being built, or whose building was interrupted."""
+        return own_bytes(self.folder(Ref(kind, name)) / _DRAFT)
 
     def head_version(self, kind: str, name: str) -> int | None:
         path = self.folder(Ref(kind, name)) / HEAD
@@ -122,7 +138,7 @@ class Project:
         return file.read()
 
     def _holds_work(self, folder: Path) -> bool:
-        return bool(self._numbers(folder)) or (folder / HEAD).exists() or (folder / ".draft").exists()
+        return bool(self._numbers(folder)) or (folder / HEAD).exists() or (folder / _DRAFT).exists()
 
     @staticmethod
     def _numbers(folder: Path) -> list[int]:
@@ -138,7 +154,7 @@ class Writer:
     @contextmanager
     def draft(self, key: str = "") -> Iterator[Draft]:
         """An interruption leaves finished steps for the next draft with this key. Other failures leave nothing."""
-        draft = Draft(self._folder / ".draft", key)
+        draft = Draft(self._folder / _DRAFT, key)
         if draft.can_resume and not draft.folder.is_symlink() and os.access(self._folder, os.W_OK):
             feedback.note(f"resuming {self._ref} from what an interrupted run finished")
             draft.tidy()
@@ -155,9 +171,9 @@ class Writer:
             if not (is_interrupted and draft.can_resume):
                 self.sweep()
 
-    def sweep(self) -> None:
+    def sweep(self, *, keep_draft: bool = False) -> None:
         """Remove unfinished work, this process's or a killed one's."""
-        for name in (".draft", ".trash"):
+        for name in [_TRASH] if keep_draft else [_DRAFT, _TRASH]:
             path = self._folder / name
             path.unlink() if path.is_symlink() else shutil.rmtree(path, ignore_errors=True)
         (self._folder / ".next").unlink(missing_ok=True)
@@ -189,9 +205,9 @@ class Writer:
 
     def remove(self, version: int) -> None:
         self._replace(LAST, self._highest_version())
-        self.sweep()
-        (self._folder / str(version)).rename(self._folder / ".trash")
-        self.sweep()
+        self.sweep(keep_draft=True)
+        (self._folder / str(version)).rename(self._folder / _TRASH)
+        self.sweep(keep_draft=True)
 
     def retire(self) -> None:
         """Leave the artifact without a current version."""
@@ -215,7 +231,7 @@ class Writer:
 class _ReadOnlyWriter(Writer):
     """Lets a stage find that it is up to date, and refuses every change."""
 
-    def sweep(self) -> NoReturn:
+    def sweep(self, *, keep_draft: bool = False) -> NoReturn:
         reason = "the project cannot be written to; make it writable, or choose another with --project"
         raise PermissionError(errno.EACCES, reason, str(self._folder))
 

@@ -31,6 +31,8 @@ def clean(project: Project, selection: Selection, dry_run: bool) -> cleaning.Cle
     _check(project, selection)
 
     def wanted(ref: Ref) -> bool:
+        if ref.version is None:
+            return selection.kind is None or selection.names(ref)
         is_old = not _is_current(project, ref)
         if selection.kind is None:
             return is_old and ref.kind not in _ONLY_WHEN_NAMED

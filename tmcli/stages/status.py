@@ -34,13 +34,17 @@ class Status:
     # What is wrong with any version that was checked, and what mends it.
     damage: list[str]
     next: list[str]
+    # Each artifact that is being built or was interrupted, with the bytes written so far.
+    unfinished: list[tuple[Ref, int]]
 
 
 def status(project: Project, verify: bool) -> Status:
     """With `verify`, every file of every version is checked against its hash."""
-    entries, damage = [], []
+    entries, damage, unfinished = [], [], []
     for kind in STAGES:
         for name in project.names(kind):
+            if size := project.unfinished_bytes(kind, name):
+                unfinished.append((Ref(kind, name), size))
             shown = None
             try:
                 ref = as_shown(project, Ref(kind, name))
@@ -54,7 +58,7 @@ def status(project: Project, verify: bool) -> Status:
                 entries.append(Entry(Ref(kind, name, shown), DAMAGED, damage[-1]))
             if verify:
                 damage += _old_damage(project, kind, name, shown)
-    return Status(entries, damage, [] if damage else _next_commands(entries))
+    return Status(entries, damage, [] if damage else _next_commands(entries), unfinished)
 
 
 def _check(project: Project, artifact: Artifact, verify: bool) -> None:

@@ -22,7 +22,7 @@ def command(
     dry_run: Annotated[bool, Option("--dry-run", "-n", help="Only say what would be removed.")] = False,
     common: Common,
 ) -> None:
-    """Remove old versions that can be rebuilt, unless something rests on them or is reading them.
+    """Remove unfinished work, and old versions that can be rebuilt unless something rests on them or is reading them.
 
     \b
     tmcli clean --dry-run
@@ -33,15 +33,20 @@ def command(
     selection = Selection(kind, Ref.parse(kind, ref) if kind and ref is not None else None, with_current)
     with common.pipeline() as pipeline:
         result = clean(pipeline.project, selection, dry_run)
-    freed = sum(size for _, size in result.removed)
+    freed = sum(size for _, size in result.removed + result.unfinished)
     if common.json:
         removed = [{**vars(gone), "bytes": size} for gone, size in result.removed]
         kept = [{**vars(stays), "reason": reason} for stays, reason in result.kept]
-        common.out.record({"dry_run": dry_run, "removed": removed, "kept": kept, "bytes": freed})
+        unfinished = [{**vars(gone), "bytes": size} for gone, size in result.unfinished]
+        common.out.record(
+            {"dry_run": dry_run, "removed": removed, "unfinished": unfinished, "kept": kept, "bytes": freed}
+        )
         return
     verb = "would remove" if dry_run else "removed"
     for gone, _ in result.removed:
         common.out.line(f"{verb} {gone}")
+    for gone, _ in result.unfinished:
+        common.out.line(f"{verb} unfinished work on {gone}")
     for stays, reason in result.kept:
         common.out.line(f"kept {stays}: {reason}")
     common.out.line(f"{verb} {counted(len(result.removed), 'version')}, {freed / 1e6:,.1f} MB")

@@ -31,9 +31,9 @@ def command(
         found = status(pipeline.project, verify)
     if common.json:
         artifacts = list(map(_record, found.entries))
-        common.out.record(
-            {"project": str(common.project), "artifacts": artifacts, "damage": found.damage, "next": found.next}
-        )
+        unfinished = [{**vars(ref), "bytes": size} for ref, size in found.unfinished]
+        rest = {"damage": found.damage, "unfinished": unfinished, "next": found.next}
+        common.out.record({"project": str(common.project), "artifacts": artifacts, **rest})
     else:
         _render(common.out, found, str(common.project))
     if verify and found.damage:
@@ -59,6 +59,8 @@ def _render(out: Output, found: Status, project: str) -> None:
             Console().print(out.styled(cell), soft_wrap=True)
         else:
             out.line((text + state).rstrip())
+    for ref, size in found.unfinished:
+        out.line(f"unfinished: {ref}, {size / 1e6:,.1f} MB; if it is not running, the same command takes it up again")
     for next_command in found.next:
         out.line(f"next: {next_command}")
 
