@@ -117,9 +117,8 @@ class _Reader:
         as_tags = self._source.format in SENTENCE_FORMATS or (
             TOKENS in columns and any(own and isinstance(own, list) and not is_span(own[0]) for own in cells)
         )
-        if as_tags:
-            if self._source.format not in SENTENCE_FORMATS:
-                cells = [[str(tag).strip() for tag in own] if isinstance(own, list) else own for own in cells]
+        if as_tags and self._source.format not in SENTENCE_FORMATS:
+            cells = [[str(tag).strip() for tag in own] if isinstance(own, list) else own for own in cells]
         if not self.family:
             self._settle(self._family_of(cells) if as_tags else "prefixed")
         tokens, links, answers = (columns.get(name) or [None] * count for name in (TOKENS, RELATIONS, "answer"))

@@ -149,7 +149,8 @@ def _restored(plain: Any) -> Outcome:
 
 def _restored_record(plain: dict[str, Any]) -> Record:
     fields: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in plain.items()}
-    return Record(**fields | {"date": plain["date"] and datetime.fromisoformat(plain["date"])})
+    fields["date"] = plain["date"] and datetime.fromisoformat(plain["date"])
+    return Record(**fields)
 
 
 def _parse(format: str, data: bytes, options: ReadOptions) -> Outcome:
