@@ -49,5 +49,5 @@ def test_a_source_on_another_drive_is_recorded_whole(monkeypatch, tmp_path):
     with monkeypatch.context() as windows:
         windows.setattr(os.path, "relpath", refuse)
         recorded = sources.portable("data.csv", Path("project"))
-        assert sources.stored_name("data.csv", ["data.csv"]) == "data.csv"
+        assert sources.short_names(["data.csv"])("data.csv") == "data.csv"
     assert Path(sources.located(recorded, Path("project"))) == tmp_path / "data.csv"

@@ -28,3 +28,7 @@ def test_an_invalid_argument_is_a_closed_pipe_only_if_the_pipe_is_closed(monkeyp
         os.close(reader)
         assert is_closed_pipe(error)
         assert not is_closed_pipe(OSError(errno.EINVAL, "Invalid argument", "a?.csv"))
+
+
+def test_no_system_makes_an_artifact_with_the_name_of_a_device(tmcli, sample):
+    assert "device" in tmcli("ingest", sample, "--name", "NUL", status=2).err

@@ -47,16 +47,18 @@ def execute(arguments: Sequence[str]) -> int:
             sys.stdout.flush()
             return int(leaving.code or 0)
         return 0
-    except BrokenPipeError:
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return INTERRUPTED
     except TmcliError as error:
         complain(str(error))
         return error.exit_status
     except OSError as error:
+        from tmcli.cli.output import is_closed_pipe
+
+        if is_closed_pipe(error):
+            with suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
         return SYSTEM_FAULT
     except MemoryError:

@@ -15,7 +15,7 @@ from tmcli.project import locks
 from tmcli.project.artifact import Artifact, DamagedArtifactError
 from tmcli.project.draft import Draft, sync_folder, synced
 from tmcli.project.manifest import MANIFEST, Manifest
-from tmcli.project.refs import Ref, is_name
+from tmcli.project.refs import Ref, is_name, refuse_device_name
 
 MARKER = "tmproject.json"
 HEAD = "HEAD"
@@ -119,6 +119,8 @@ class Project:
         """The sole right to add versions to an artifact. A failure leaves no trace."""
         folder = self.folder(Ref(kind, name))
         fresh = [path for path in (folder, *folder.parents) if not path.exists()]
+        if fresh:  # On every system, so that the project can move.
+            refuse_device_name(name)
         nearest = fresh[-1].parent if fresh else folder
         if not os.access(nearest, os.W_OK) and nearest.exists():
             yield _ReadOnlyWriter(self, Ref(kind, name))

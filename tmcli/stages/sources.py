@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from tmcli.embeddings.names import encoder_name
@@ -37,13 +38,6 @@ def located(recorded: str, root: Path) -> str:
     return os.path.relpath(path) if not root.is_absolute() else path
 
 
-def short_name(file: str, argument: str) -> str:
-    """A file's name below the folder that holds the file, folder or glob that was asked for."""
-    fixed = argument if os.path.exists(argument) else re.split(r"[*?\[]", argument)[0] + "x"
-    parent = os.path.dirname(os.path.abspath(fixed))
-    return _relative(file, parent) if file != STDIN else file
-
-
 def _relative(path: str, start: str | Path) -> str:
     try:
         return Path(os.path.relpath(path, start)).as_posix()
@@ -51,18 +45,29 @@ def _relative(path: str, start: str | Path) -> str:
         return Path(os.path.abspath(path)).as_posix()
 
 
-def stored_name(file: str, arguments: Sequence[str]) -> str:
-    """The `short_name` under the argument that led to the file, so that a corpus is the same wherever it is made."""
-    names = (short_name(file, argument) for argument in arguments)
-    below = (name for name in names if not name.startswith("../") and not os.path.isabs(name))
-    return min(below, key=len, default=os.path.basename(file))
+def short_names(arguments: Sequence[str]) -> PathMap:
+    """Names a file below the folder that holds what was asked for, so that a corpus is the same wherever it is made."""
+    fixed = (own if os.path.exists(own) else re.split(r"[*?\[]", own)[0] + "x" for own in arguments)
+    parents = {os.path.dirname(os.path.abspath(own)) for own in fixed}
+
+    @cache
+    def prefix(folder: str) -> str:
+        below = [name for parent in parents if (name := _relative(folder or ".", parent)).split("/")[0] != ".."]
+        shortest = min((name for name in below if not os.path.isabs(name)), key=len, default=".")
+        return "" if shortest == "." else f"{shortest}/"
+
+    def shortened(file: str) -> str:
+        folder, name = os.path.split(file)
+        return prefix(folder) + name
+
+    return shortened
 
 
 def hash_source(path: str) -> str | None:
     """The hash of the names and content of a file, folder or glob; None for a pipe, which can be read only once."""
-    files = list_files([path])
+    files, shorten = list_files([path]), short_names([path])
     try:
-        return hash_json([(short_name(str(file), path), hash_file(file)) for file in files]) if files else None
+        return hash_json([(shorten(str(file)), hash_file(file)) for file in files]) if files else None
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
 

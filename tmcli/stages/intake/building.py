@@ -48,7 +48,7 @@ def build_corpus(
             like = readings[0].choices if readings else base.choices if base else None
             reading = Reading(group, options.reading, like=like, jobs=workers.jobs, checkpoints=out.checkpoints)
             readings.append(reading)
-            start, shorten = shard, partial(sources.stored_name, arguments=group)
+            start, shorten = shard, sources.short_names(group)
             for documents in in_shards(followed(reading)):
                 yield partial(write_shard, out, shard, documents, reading.choices, part, shorten)
                 shard += 1
