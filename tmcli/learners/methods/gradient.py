@@ -50,9 +50,9 @@ class _Objective:
     def losses(self, scores: Floats, rows: Array) -> Floats:
         wanted = self.wanted[rows]
         if self.loss == "squared":
-            return np.square(scores - wanted) / 2 * self.costs[rows]
+            return np.square(scores - wanted) / 2 * self.costs[rows]  # type: ignore[no-any-return]
         losses = np.logaddexp(0, -scores * wanted) if self.loss == "log" else np.maximum(1 - scores * wanted, 0)
-        return losses * self.costs[rows]  # type: ignore[no-any-return]
+        return losses * self.costs[rows]
 
     def slopes(self, scores: Floats, rows: Array) -> Floats:
         wanted = self.wanted[rows]
