@@ -76,10 +76,16 @@ def _holds_phrase(offsets: Longs, parts: Longs, phrase: int, terms: Ints, start:
     for at in range(start, end - last):
         outside = _outside(offsets, parts, one, terms[at]) | _outside(offsets, parts, two, terms[at + 1])
         possible = np.int32(possible | ~(outside | _outside(offsets, parts, three, terms[at + last])))
-    at = start if possible < 0 else end
-    while at < end - last and not _stands_at(offsets, parts, phrase, terms, at):
-        at += 1
-    return bool(at < end - last)
+    return bool(possible < 0 and _find(offsets, parts, phrase, terms, start, end) < end)
+
+
+def _find(offsets: Longs, parts: Longs, phrase: int, terms: Ints, start: int, end: int) -> int:
+    """Where a phrase without empty steps first begins, or else `end`."""
+    first = parts[offsets[phrase]]
+    for at in range(start, end + 1 - (offsets[phrase + 1] - offsets[phrase])):
+        if _outside(offsets, parts, first, terms[at]) >= 0 and _stands_at(offsets, parts, phrase, terms, at):
+            return at
+    return end
 
 
 def _outside(offsets: Longs, parts: Longs, step: int, term: int) -> np.int32:
@@ -87,24 +93,32 @@ def _outside(offsets: Longs, parts: Longs, step: int, term: int) -> np.int32:
     return np.int32(np.int32(term - parts[offsets[step]]) | np.int32(parts[offsets[step + 1] - 1] - term))
 
 
-def _holds_near(offsets: Longs, parts: Longs, near: int, distance: int, terms: Ints, start: int, end: int) -> bool:
-    # For each side, how far a phrase may begin after the other side's latest end.
-    left_limit = right_limit = start
-    for at in range(start, end):
-        for side in range(2):
-            choices = parts[offsets[near] + side]
-            for choice in range(offsets[choices], offsets[choices + 1]):
-                length = offsets[parts[choice] + 1] - offsets[parts[choice]]
-                if at + 1 - length >= start and _stands_at(offsets, parts, parts[choice], terms, at + 1 - length):
-                    limit = at + 1 + distance
-                    left_limit, right_limit = (limit, right_limit) if side else (left_limit, limit)
-        for side in range(2):
-            choices = parts[offsets[near] + side]
-            if at + 1 < (right_limit if side else left_limit):
-                for choice in range(offsets[choices], offsets[choices + 1]):
-                    length = offsets[parts[choice] + 1] - offsets[parts[choice]]
-                    if at + 1 + length <= end and _stands_at(offsets, parts, parts[choice], terms, at + 1):
-                        return True
+def _follows(
+    offsets: Longs, parts: Longs, first: int, second: int, distance: int, terms: Ints, start: int, end: int
+) -> bool:
+    """Whether fewer than `distance` terms stand between one phrase and the other. Each search skips what cannot do."""
+    length, later = offsets[first + 1] - offsets[first], start
+    is_decided = False
+    while not is_decided:
+        earlier = _find(offsets, parts, first, terms, start, end)
+        later = _find(offsets, parts, second, terms, max(later, earlier + length), end)
+        is_decided, start = later == end or later - earlier - length < distance, later - length - distance + 1
+    return later < end
+
+
+def _holds_near(
+    offsets: Longs, parts: Longs, near: int, distance: int, terms: Ints, start: int, end: int, table: Longs,
+    width: int, document: int,
+) -> bool:  # fmt: skip
+    """Only the phrases that the table shows to be in the document are looked for."""
+    column, bit = document >> 6, 1 << (document & 63)
+    for side in range(2):
+        firsts, seconds = parts[offsets[near] + side], parts[offsets[near] + 1 - side]
+        for one in range(offsets[firsts], offsets[firsts + 1]):
+            for other in range(offsets[seconds], offsets[seconds + 1]):
+                are_there = table[parts[one] * width + column] & table[parts[other] * width + column] & bit
+                if are_there and _follows(offsets, parts, parts[one], parts[other], distance, terms, start, end):
+                    return True
     return False
 
 
@@ -132,9 +146,12 @@ def _evaluate(
         for at in range(width):
             for bit in range(64 if table[row + at] else 0):
                 if table[row + at] >> bit & 1:
-                    start, stop = starts[64 * at + bit], starts[64 * at + bit + 1]
+                    document, distance = 64 * at + bit, distances[condition]
+                    start, stop = starts[document], starts[document + 1]
                     if kind == NEAR:
-                        holds = _holds_near(offsets, parts, condition, distances[condition], terms, start, stop)
+                        holds = _holds_near(
+                            offsets, parts, condition, distance, terms, start, stop, table, width, document
+                        )
                     else:
                         holds = _holds_phrase(offsets, parts, condition, terms, start, stop)
                     table[row + at] ^= (0 if holds else 1) << bit
