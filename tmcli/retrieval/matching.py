@@ -13,6 +13,7 @@ from tmcli.retrieval.segment import Segment
 # The parts of a STEP are the terms that may stand at one position, ascending. Those of a PHRASE are steps, and those
 # of a NEAR are two ANY of phrases.
 STEP, PHRASE, NEAR, NOT, ALL, ANY = range(6)
+_BLOCK = 64
 
 # A kind, its parts, and for NEAR a distance.
 Condition = tuple[int, tuple[int, ...], int]
@@ -67,24 +68,20 @@ def _stands_at(offsets: Longs, parts: Longs, phrase: int, terms: Ints, position:
     return True
 
 
-def _holds_phrase(offsets: Longs, parts: Longs, phrase: int, terms: Ints, start: int, end: int) -> bool:
-    """For a phrase of several steps, none of them empty."""
-    last = offsets[phrase + 1] - offsets[phrase] - 1
-    one, two, three = parts[offsets[phrase]], parts[offsets[phrase] + 1], parts[offsets[phrase] + last]
-    # Mostly three of its steps never come together, which a loop without branches finds out quickly.
-    possible = np.int32(0)
-    for at in range(start, end - last):
-        outside = _outside(offsets, parts, one, terms[at]) | _outside(offsets, parts, two, terms[at + 1])
-        possible = np.int32(possible | ~(outside | _outside(offsets, parts, three, terms[at + last])))
-    return bool(possible < 0 and _find(offsets, parts, phrase, terms, start, end) < end)
-
-
 def _find(offsets: Longs, parts: Longs, phrase: int, terms: Ints, start: int, end: int) -> int:
     """Where a phrase without empty steps first begins, or else `end`."""
-    first = parts[offsets[phrase]]
-    for at in range(start, end + 1 - (offsets[phrase + 1] - offsets[phrase])):
-        if _outside(offsets, parts, first, terms[at]) >= 0 and _stands_at(offsets, parts, phrase, terms, at):
-            return at
+    last = offsets[phrase + 1] - offsets[phrase] - 1
+    second = min(1, last)
+    one, two, three = parts[offsets[phrase]], parts[offsets[phrase] + second], parts[offsets[phrase] + last]
+    for block in range(start, end - last, _BLOCK):
+        # In most blocks three of its steps never come together, which a loop without branches finds out quickly.
+        stop, possible = min(block + _BLOCK, end - last), np.int32(0)
+        for at in range(block, stop):
+            outside = _outside(offsets, parts, one, terms[at]) | _outside(offsets, parts, two, terms[at + second])
+            possible = np.int32(possible | ~(outside | _outside(offsets, parts, three, terms[at + last])))
+        for at in range(block, stop if possible < 0 else block):
+            if _outside(offsets, parts, one, terms[at]) >= 0 and _stands_at(offsets, parts, phrase, terms, at):
+                return at
     return end
 
 
@@ -153,5 +150,5 @@ def _evaluate(
                             offsets, parts, condition, distance, terms, start, stop, table, width, document
                         )
                     else:
-                        holds = _holds_phrase(offsets, parts, condition, terms, start, stop)
+                        holds = _find(offsets, parts, condition, terms, start, stop) < stop
                     table[row + at] ^= (0 if holds else 1) << bit
