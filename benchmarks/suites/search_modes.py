@@ -41,8 +41,10 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
 
     def ours(name: str, queries: Path, flag: str) -> Contender:
         search = tmcli("search", "--queries", queries, "--run", search_engines.RUN, flag)
-        commands = [tmcli("ingest", documents), search]
-        return Contender(f"tmcli, {name}", commands, setup=commands)
+        # The kernels are compiled on a small corpus: the queries themselves.
+        small = ("--project", scratch / "small")
+        setup = [tmcli("ingest", plain, *small), [*search, *small]]
+        return Contender(f"tmcli, {name}", [tmcli("ingest", documents), search], setup=setup)
 
     tantivy = Contender("tantivy", [search_engines.tantivy(documents, plain)])
     pairs = [(ours(flag, plain, flag), tantivy) for flag in RANKINGS]
