@@ -20,7 +20,7 @@ from tmcli.sparse import Csr
 
 WORDS = {"fruit": ["apple", "pear", "plum"], "metal": ["iron", "zinc", "gold"], "storm": ["rain", "wind", "hail"]}
 SETTINGS = {
-    "forest": ["trees=8"],
+    "forest": ["trees=30"],
     "boosting": ["rounds=15"],
     "bagging": ["bags=3", "base=tree"],
     "mlp": ["epochs=60", "hidden=8"],

@@ -41,3 +41,9 @@ def test_each_label_gets_its_own_slope():
     decision = calibrate(scores, truth, truth, False)
     assert np.abs(decision.probabilities(scores) - sigmoid(logits)).mean(axis=0).max() < 0.02
     assert not decision.at_least_one
+
+
+def test_labels_with_one_document_are_not_given_freely(tmcli, corpora):
+    tmcli("ingest", corpora / "reuters90/train.jsonl.gz")
+    tmcli("train", "--learner", "logistic")
+    assert tmcli("evaluate", "--json").json["metrics"]["micro_f1"] > 0.85

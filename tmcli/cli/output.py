@@ -45,7 +45,9 @@ class Output:
             | orjson.OPT_NON_STR_KEYS
         )
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(orjson.dumps(value, _plain, flags) for value in values)
+        remaining = iter(values)
+        while some := list(islice(remaining, _ROWS_AT_A_TIME)):  # The stream may have no buffer.
+            sys.stdout.buffer.write(b"".join([orjson.dumps(value, _plain, flags) for value in some]))
         sys.stdout.flush()
 
     def line(self, text: str = "") -> None:

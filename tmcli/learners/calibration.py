@@ -71,12 +71,17 @@ def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:
     top = min(_LIKELIEST_LABELS, classes)
     is_used = truth.copy()
     np.put_along_axis(is_used, np.argpartition(-scores, top - 1, axis=1)[:, :top], True, axis=1)
+    # A label that a fold never saw was given its row's lowest score, which would make rare labels look likely at any.
+    if classes > top:
+        is_used &= ~truth | (scores > scores.min(axis=1, keepdims=True))
     labels, hits = np.nonzero(is_used)[1], truth[is_used].astype(np.float64)
+    # The curves say nothing of labels rarer than nearly all that were held out, so those get the curve at that edge.
+    rarity = np.maximum(rarity, np.quantile(rarity[labels[hits > 0]], 0.02)) if hits.any() else rarity
     # Most scores lie at one low level, which is the point that the curves turn about.
     level, spread = float(np.median(scores[:1000])), max(float(scores[is_used].std()), 1e-6)
     rises, behind = (scores[is_used] - level) / spread, deficits(scores)[is_used] / spread
     inputs = np.column_stack([rises, rises * rarity[labels], behind, rarity[labels], np.ones(len(labels))])
-    slope, slope_by_rarity, rivalry, by_rarity, offset = _logistic(inputs, hits)
+    slope, slope_by_rarity, rivalry, by_rarity, offset = fit_logistic(inputs, hits)
     if slope + min(rivalry, 0) <= 0:
         return Decision.plain(Task.MULTI_LABEL, classes)
 
@@ -109,7 +114,7 @@ def _own_curves(shared: Doubles, rises: Array, known: Array, hits: Doubles, labe
     return curves
 
 
-def _logistic(inputs: Doubles, hits: Doubles) -> Doubles:
+def fit_logistic(inputs: Doubles, hits: Doubles) -> Doubles:
     weights = np.zeros(inputs.shape[1])
     for _ in range(_MOST_STEPS):
         expected = sigmoid(inputs @ weights)

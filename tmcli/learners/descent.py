@@ -154,11 +154,11 @@ def _descend(
     """`objectives` holds the dual objectives. `order` and `norms` are working space."""
     scores, steps, gaps, gains, drifts = new_lanes(), new_lanes(), new_lanes(), new_lanes(), new_lanes()
     zero, half = np.float32(0), np.float32(0.5)
-    state, active = seed, rows
+    state, active = np.uint64(seed), rows
     for sweep in range(sweeps):
         for place in range(active - 1, 0, -1):
-            state = state * 6364136223846793005 ^ 1442695040888963407
-            other = (state >> 32 & 0x7FFFFFFF) * (place + 1) >> 31
+            state = state * np.uint64(6364136223846793005) ^ np.uint64(1442695040888963407)
+            other = (np.int64(state) >> 32 & 0x7FFFFFFF) * (place + 1) >> 31
             order[place], order[other] = order[other], order[place]
         kept, complete = 0, active == rows
         for lane in range(lanes):

@@ -11,7 +11,7 @@ from tmcli.learners import choosing
 from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan
 from tmcli.learners.registry import AUTO, BLOCK_WEIGHT, LEARNERS, SHARED, check_task
-from tmcli.learners.trials import Material, Trial, Trials
+from tmcli.learners.trials import ENOUGH_TO_CALIBRATE, ENOUGH_TO_CHOOSE, Material, Trial, Trials
 from tmcli.parallel import SERIAL, Workers
 from tmcli.parameters import Parameter, parse_settings
 from tmcli.phrasing import counted
@@ -57,7 +57,9 @@ def train(material: Material, plan: Plan, workers: Workers, *, choose: bool = Fa
 
     def try_plan(with_workers: Workers) -> None:
         nonlocal trials, tried
-        trials = Trials(material, with_workers)
+        # One temperature needs few documents. An SVM gets as many as `auto` would give it, so its flags repeat that.
+        is_frugal = truth.task.is_single_label and plan.learner != "svm"
+        trials = Trials(material, with_workers, enough=ENOUGH_TO_CALIBRATE if is_frugal else ENOUGH_TO_CHOOSE)
         tried = choosing.search(trials, plan, material) if choose else trials.run([plan])
 
     if not needs_trials:

@@ -23,7 +23,7 @@ from tmcli.sparse import Csr
 from tmcli.truth import Task, Truth
 
 # Folds are used until about this many documents have been held out, unless one is costly already.
-_ENOUGH_HELD, _COSTLY_FOLD = 1500, 15_000_000
+ENOUGH_TO_CHOOSE, ENOUGH_TO_CALIBRATE, _COSTLY_FOLD = 1500, 500, 15_000_000
 _FEWEST_VALIDATION = 200
 _TRIAL_TOLERANCE = 0.4
 _MOST_HELD, _MOST_HELD_SCORES = 20_000, 20_000_000
@@ -102,13 +102,15 @@ def _hastened(plan: Plan) -> Plan:
 class Trials:
     """On the validation part where there is one of some size, and otherwise on folds of train."""
 
-    def __init__(self, material: Material, workers: Workers, share: float = 1.0) -> None:
-        """`share` is how much of the training documents to fit on."""
+    def __init__(
+        self, material: Material, workers: Workers, share: float = 1.0, enough: int = ENOUGH_TO_CHOOSE
+    ) -> None:
+        """`share` is how much of the training documents to fit on, and `enough` how many to hold out."""
         self._material, self._workers = material, workers
         self._seen = np.flatnonzero(material.truth.take(material.train).class_sizes())
         self._training = material.truth.take(material.train).without_unseen_classes()
         self.on_validation = len(material.validation) >= min(_FEWEST_VALIDATION, max(len(material.train) // 10, 1))
-        parts = list(self._parts(share))
+        parts = list(self._parts(share, enough))
         self._samples = [material.sample(fitting) for fitting, _ in parts]
         self._checkpoints = [material.checkpoints_for(*part) for part in parts]
         held = [material.arranged(rows) for _, rows in parts]
@@ -182,10 +184,10 @@ class Trials:
         classes = len(self._seen)
         return entries * (2 if classes <= 2 else 1 + 1.5 * -(-classes // LANES))
 
-    def _parts(self, share: float) -> Iterator[tuple[Longs, Longs]]:
+    def _parts(self, share: float, enough: int) -> Iterator[tuple[Longs, Longs]]:
         material, held_so_far = self._material, 0
         is_cheap = material.in_memory and self._cost_of(int(material.entries[material.train].sum())) < _COSTLY_FOLD
-        enough = _ENOUGH_HELD if is_cheap else 1
+        enough = enough if is_cheap else 1
         train, folds = material.train, material.folds[material.train]
         if self.on_validation:
             pairs = [(train, material.validation)]

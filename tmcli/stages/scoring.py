@@ -73,19 +73,17 @@ def score_rows(
     truth = replace(corpus.truth, classes=classes or with_classes(corpus.truth.classes, model.classes))
     fingerprints = corpus.arrays["fingerprints"]
 
-    def score(place: tuple[int, Longs]) -> Iterator[Scored]:
+    def score(place: tuple[int, Longs]) -> list[Scored]:
         own = place[1] + corpus.starts[place[0]]
-        pieces = score_counts(model, count(*place), truth.take(own), fingerprints[own])
-        # A shard with very many probabilities is left to be worked through piece by piece.
-        return iter([*pieces]) if len(own) * len(truth.classes) <= _PROBABILITIES_AT_ONCE else pieces
+        return [*score_counts(model, count(*place), truth.take(own), fingerprints[own])]
 
-    spread = (
-        workers.spread
-        if int(np.diff(corpus.starts).max()) * len(truth.classes) <= _PROBABILITIES_AT_ONCE
-        else workers.map
-    )
-    shards = spread(score, list(corpus.locate(rows)), "Predicting")
-    return Scored.gathered(piece for pieces in shards for piece in pieces)
+    step = _rows_at_once(truth)
+    places = [(shard, own[at : at + step]) for shard, own in corpus.locate(rows) for at in range(0, len(own), step)]
+    return Scored.gathered(piece for pieces in workers.spread(score, places, "Predicting") for piece in pieces)
+
+
+def _rows_at_once(truth: Truth) -> int:
+    return max(_PROBABILITIES_AT_ONCE // max(len(truth.classes), 1), 1)
 
 
 def flags_outliers(model: Model) -> bool:
@@ -103,7 +101,7 @@ def truth_for(model: Model, truth: Truth, classes: list[str]) -> Truth:
 
 def score_counts(model: Model, counts: Csr, truth: Truth, fingerprints: Array) -> Iterator[Scored]:
     truth = truth_for(model, truth, truth.classes)
-    step = max(_PROBABILITIES_AT_ONCE // max(len(truth.classes), 1), 1)
+    step = _rows_at_once(truth)
     if len(truth) <= step:
         yield Scored.of(model.from_counts(counts), truth, fingerprints)
         return

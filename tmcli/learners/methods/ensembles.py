@@ -11,7 +11,7 @@ from tmcli.arrays import Floats, Longs
 from tmcli.clustering.matrices import dense
 from tmcli.errors import InputError, unknown
 from tmcli.features import statistics
-from tmcli.learners.calibration import _logistic
+from tmcli.learners.calibration import fit_logistic
 from tmcli.learners.examples import Examples
 from tmcli.learners.fitting import Plan
 from tmcli.learners.registry import LEARNERS
@@ -85,7 +85,9 @@ def stacking(examples: Examples, settings: Settings) -> Shape:
         return voting(examples, {**settings, "vote": "soft"})
     else:
         spreads = np.maximum(scores_of_pairs.std(axis=0), 1e-9)
-        fitted = _logistic(np.column_stack([scores_of_pairs / spreads, np.ones(len(truth))]), truth.astype(np.float64))
+        fitted = fit_logistic(
+            np.column_stack([scores_of_pairs / spreads, np.ones(len(truth))]), truth.astype(np.float64)
+        )
         weights, bias = fitted[:-1] / spreads, fitted[-1]
     return _joined(examples, [_fit(name, examples, settings) for name in names], weights.astype(np.float32), bias)
 
