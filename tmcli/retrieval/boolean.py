@@ -89,13 +89,20 @@ class BooleanQueries:
     def _numbered(self, node: Node) -> int:
         match node:
             case Phrase():
-                return self._number(PHRASE, (self._numbers[STEP, step, 0] for step in self._steps_of(node)))
+                steps = self._numbered_steps(node)
+                return steps[0] if len(steps) == 1 else self._number(PHRASE, steps)
             case Near(left, right, distance):
-                sides = ([self._numbered(phrase) for phrase, _ in _phrases(side)] for side in (left, right))
+                sides = (
+                    [self._number(PHRASE, self._numbered_steps(phrase)) for phrase, _ in _phrases(side)]
+                    for side in (left, right)
+                )
                 return self._number(NEAR, (self._number(ANY, side) for side in sides), distance)
             case Not(part):
                 return self._number(NOT, [self._numbered(part)])
         return self._number(ALL if isinstance(node, All) else ANY, map(self._numbered, node.parts))
+
+    def _numbered_steps(self, phrase: Phrase) -> list[int]:
+        return [self._numbers[STEP, step, 0] for step in self._steps_of(phrase)]
 
     def _number(self, kind: int, parts: Iterable[int], distance: int = 0) -> int:
         """Queries share the conditions that they have in common."""

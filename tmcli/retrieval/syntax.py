@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from tmcli.errors import InputError
 
@@ -17,8 +17,7 @@ _TOKEN = re.compile(
 _OPERATORS = {"and": "and", "&": "and", "&&": "and", "or": "or", "|": "or", "||": "or", "not": "not"}
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     """As it was typed, so it may be several terms, or none."""
 
     text: str
@@ -169,6 +168,6 @@ class _Parser:
         return node
 
     def _words(self, text: str, position: int) -> tuple[Word, ...]:
-        if star := re.search(r"(?<!\S)\*|\*(?=[^\s*])", text):
+        if "*" in text and (star := re.search(r"(?<!\S)\*|\*(?=[^\s*])", text)):
             self._fail(position + star.start(), "* can only end a word")
         return tuple(Word(word.rstrip("*"), word.endswith("*")) for word in text.split())
