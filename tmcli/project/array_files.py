@@ -3,6 +3,7 @@
 import io
 import math
 import struct
+import threading
 import zipfile
 from collections.abc import Mapping
 from typing import Any
@@ -16,6 +17,8 @@ from tmcli.project.draft import Draft
 _LONGEST_HEADER = 512
 # Sizes in a zip file, and the id of an extra field that readers pass over.
 _LOCAL_HEADER, _ZIP64_FIELD, _PADDING_FIELD = 30, 20, 0xA220
+# NumPy parses a header with `ast`, which in Python 3.11 can fail when two threads are in it.
+_parsing_lock = threading.Lock()
 
 
 def write_array(draft: Draft, name: str, array: Array) -> None:
@@ -54,6 +57,7 @@ def read_arrays(artifact: Artifact, name: str) -> dict[str, Array]:
 def _view(data: Any, start: int) -> Array:
     header = io.BytesIO(data[start : start + _LONGEST_HEADER])
     np.lib.format.read_magic(header)
-    shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(header)
+    with _parsing_lock:
+        shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(header)
     flat = np.frombuffer(data, dtype, math.prod(shape), start + header.tell())
     return flat.reshape(shape, order="F" if fortran_order else "C")
