@@ -35,8 +35,12 @@ def select_runs(offsets: Longs, runs: Array) -> tuple[Longs, Longs]:
 
 def unit_rows(vectors: Array) -> Floats:
     """Each scaled to length 1, unless it is all zeros."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.asarray(vectors / np.maximum(lengths, 1e-20)[:, None], np.float32)
+
+
+def unit_columns(table: Array) -> Floats:
+    return unit_rows(table.T).T
 
 
 def aligned_zeros(rows: int, columns: int) -> Floats:

@@ -102,7 +102,7 @@ class Csr:
         return sums.astype(np.float32)
 
     def dot(self, dense: Floats) -> Floats:
-        """The product with a matrix of `width` rows."""
+        """The product with a matrix of `width` rows, which is read in place, as suits few rows of this one."""
         if len(dense) != self.width:
             raise ValueError(f"{self.width} columns cannot meet {len(dense)} rows")
         product = np.zeros((len(self), dense.shape[1]), np.float32)

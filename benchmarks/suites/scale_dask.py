@@ -38,7 +38,7 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
         "one worker": ("--scheduler", start_cluster(scratch / "one.json", 1)),
         "two workers": ("--scheduler", start_cluster(scratch / "two.json", 2)),
     }
-    in_child_process(write_corpus, corpus.folder.parent, source := scratch / "corpus.jsonl", 500_000, WORDS)
+    in_child_process(write_corpus, corpus.folder.parent, source := scratch / "corpus.jsonl", 1_000_000, WORDS)
     project = ("--project", scratch / "project")
     setup, contenders, targets = [tmcli("ingest", source, *project), tmcli("split", *project)], [], []
     for stage in "preprocess", "featurize", "train":

@@ -6,7 +6,8 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 from sklearn.manifold import trustworthiness
 
-from tmcli.clustering import layout, matrices
+from tmcli.arrays import unit_rows
+from tmcli.clustering import layout
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
 from tmcli.stages.clusters import document_map
@@ -25,7 +26,7 @@ def test_forces_follow_their_formulas(random_csr):
 
 
 def test_the_layout_keeps_neighbours_together():
-    vectors = matrices.unit(make_blobs(300, 12, centers=8, cluster_std=3, random_state=0)[0])
+    vectors = unit_rows(make_blobs(300, 12, centers=8, cluster_std=3, random_state=0)[0])
     assert trustworthiness(vectors, layout.layout(vectors), n_neighbors=10) > 0.96
 
 

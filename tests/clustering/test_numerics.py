@@ -8,6 +8,7 @@ from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
 
+from tmcli.arrays import unit_rows
 from tmcli.clustering import hierarchy, kmeans, matrices, mixtures, scores
 from tmcli.clustering.factors import leading_eigenvectors, singular_vectors
 from tmcli.clustering.graph import Graph
@@ -20,7 +21,7 @@ from tmcli.parallel import SERIAL
 
 def blobs(count=300, centres=4, spread=2.0):
     vectors, labels = make_blobs(count, 12, centers=centres, cluster_std=spread, random_state=1)
-    return matrices.unit(vectors), labels
+    return unit_rows(vectors), labels
 
 
 def problem_of(vectors, **settings):
@@ -136,7 +137,7 @@ def test_hdbscan_finds_what_scikit_learn_finds(centres, spread, min_size):
 
 def test_neighbouring_cells_of_a_map_are_alike():
     angles = np.random.default_rng(0).uniform(-0.6, 0.6, (600, 2))
-    fit = som.fit(problem_of(matrices.unit(np.column_stack([angles, np.ones(600)])), k=16))
+    fit = som.fit(problem_of(unit_rows(np.column_stack([angles, np.ones(600)])), k=16))
     pairs = np.triu_indices(16, 1)
     gaps = np.linalg.norm(fit.cells[:, None] - fit.cells, axis=2)[pairs]
     assert np.corrcoef(gaps, matrices.cosine_distances(fit.rule.prototypes)[pairs])[0, 1] > 0.85

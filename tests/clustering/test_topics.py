@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 
-from tmcli.clustering import matrices
+from tmcli.arrays import unit_rows
 from tmcli.clustering.points import Points
 from tmcli.sparse import Csr
 from tmcli.topics import lda, nmf
@@ -33,7 +33,7 @@ def test_lda_finds_the_topics_that_scikit_learn_finds(counts):
     found = lda.fit(points, lambda _: points, 4, 0)
     priors = {"doc_topic_prior": lda.DOCUMENT_PRIOR, "topic_word_prior": lda.TERM_PRIOR}
     expected = LatentDirichletAllocation(4, max_iter=30, random_state=0, **priors).fit(counts)
-    cosines = matrices.unit(found.terms.T) @ matrices.unit(expected.components_).T
+    cosines = unit_rows(found.terms.T) @ unit_rows(expected.components_).T
     assert cosines.max(axis=1).min() > 0.99
     assert np.abs(found.mixtures - expected.transform(counts)[:, cosines.argmax(axis=1)]).mean() < 0.02
 

@@ -68,9 +68,7 @@ def test_inputs_follow_a_lineage_and_cannot_mix(tmcli, trained, table, texts, sn
     [
         ("corpus/default/1/texts/00000.parquet", "preprocess --name b"),
         ("corpus/default/1/manifest.json", "split"),
-        ("split/default/1/split.npz", "export split"),
-        ("tokens/default/1/shards/00000.npy", "export tokens"),
-        ("features/default/1/shards/00000-0.npz", "export features"),
+        ("corpus/default/1/fields/00000.parquet", "export split"),
         ("features/default/HEAD", "train --name b"),
         ("model/default/1/model.pkl", "predict data.csv"),
         ("model/default/1/model.pkl", "promote"),
@@ -92,7 +90,7 @@ def test_damage_is_named_and_changes_nothing(tmcli, trained, snapshot, flip_a_by
     assert snapshot() == before
 
 
-@pytest.mark.parametrize("file", ["corpus/default/1/documents.npz", "split/default/1/split.npz"])
+@pytest.mark.parametrize("file", ["corpus/default/1/documents.npz", "split/default/1/manifest.json"])
 def test_the_suggested_command_mends_damage(tmcli, trained, flip_a_byte, file):
     flip_a_byte(trained / "tmproject" / file)
     (repair,) = re.findall("`tmcli (.*)`", tmcli("export", "features", status=3).err)

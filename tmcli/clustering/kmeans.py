@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Ints, Longs
+from tmcli.arrays import Array, Floats, Ints, Longs, unit_columns
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points, sample_of
@@ -29,7 +29,7 @@ class Centres:
 def centres_of(sums: Floats, sizes: Array, euclidean: bool) -> tuple[Floats, Floats]:
     """Columns and biases. The nearest mean is the one with the highest `x · m − |m|² / 2`."""
     if not euclidean:
-        return np.ascontiguousarray(matrices.unit(sums, axis=0)), np.zeros(len(sizes), np.float32)
+        return np.ascontiguousarray(unit_columns(sums)), np.zeros(len(sizes), np.float32)
     means = np.ascontiguousarray(sums / np.maximum(sizes, 1), np.float32)
     return means, matrices.squared_lengths(means.T) * np.float32(-0.5)
 

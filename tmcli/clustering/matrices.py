@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tmcli import arrays
 from tmcli.arrays import Array, Floats, Ints, Longs, aligned_zeros, offsets_of, owners
 from tmcli.kernels import kernel
 from tmcli.lanes import LANES, add_products, new_lanes
@@ -64,14 +65,8 @@ def squared_lengths(matrix: Matrix) -> Floats:
     return squares
 
 
-def unit(table: Array, axis: int = 1) -> Floats:
-    """Rows, or columns, of length 1; one of zeros stays so."""
-    lengths = np.sqrt(np.einsum("ij,ij->i" if axis else "ij,ij->j", table, table))
-    return np.asarray(table / np.expand_dims(np.maximum(lengths, 1e-20), axis), np.float32)
-
-
 def unit_rows(matrix: Matrix) -> Matrix:
-    return unit_sparse_rows(matrix) if isinstance(matrix, Csr) else unit(matrix)
+    return unit_sparse_rows(matrix) if isinstance(matrix, Csr) else arrays.unit_rows(matrix)
 
 
 def unit_sparse_rows(matrix: Csr) -> Csr:

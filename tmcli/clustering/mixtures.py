@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Ints, Longs
+from tmcli.arrays import Array, Floats, Ints, Longs, unit_columns
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points
@@ -45,7 +45,7 @@ class Mixture:
             columns -= np.log(np.ones(len(counts), np.float32) @ counts)
             columns *= _EVIDENCE
             return columns, biases
-        return matrices.unit(self.sums, axis=0) * self.concentration, biases
+        return unit_columns(self.sums) * self.concentration, biases
 
     @property
     def concentration(self) -> float:

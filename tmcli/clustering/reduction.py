@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats
+from tmcli.arrays import Array, Floats, unit_rows
 from tmcli.clustering import matrices
 from tmcli.clustering.factors import singular_vectors
 from tmcli.clustering.matrices import Matrix
@@ -30,7 +30,7 @@ class Encoder:
         is_filled = matrices.squared_lengths(block) > 0
         for weights, bias, then in self.layers:
             sums = matrices.product(block, weights) + bias
-            block = matrices.unit(sums) if then == "unit" else np.tanh(sums) if then == "tanh" else sums
+            block = unit_rows(sums) if then == "unit" else np.tanh(sums) if then == "tanh" else sums
         return matrices.dense(block) * is_filled[:, None]
 
     def applied(self, points: Points) -> Points:
@@ -82,7 +82,7 @@ def _spectral(problem: Problem, sample: Points, dimensions: int) -> Floats:
     values, vectors = problem.graph.embedding(min(dimensions, max(len(sample) // 4, 4)), problem.seed)
     if values[0] <= 0:
         return singular_vectors(sample, dimensions, problem.seed)[1]
-    places = matrices.unit(vectors * values.clip(0))
+    places = unit_rows(vectors * values.clip(0))
     masses = sample.total(lambda block, _: _magnitudes(block))
     # A rare term's place is uncertain, and is drawn towards the middle.
     return sample.transposed_product(places - places.mean(axis=0)) / (masses + masses.mean() / 2)[:, None]  # type: ignore[no-any-return]
@@ -100,7 +100,7 @@ def _autoencoder(sample: Points, dimensions: int, seed: int) -> Encoder:
     from sklearn.neural_network import MLPRegressor
 
     axes = singular_vectors(sample, max(_AUTOENCODER_INPUTS, dimensions), seed, rounds=3)[1]
-    projected = matrices.unit(sample.product(axes))
+    projected = unit_rows(sample.product(axes))
     mean, scale = projected.mean(axis=0), np.float32(np.sqrt(axes.shape[1]) / 2)
     inputs, hidden = (projected - mean) * scale, max(_AUTOENCODER_HIDDEN, dimensions)
     epochs = min(_AUTOENCODER_EXAMPLES // len(inputs), 200)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Ints
+from tmcli.arrays import Array, Floats, Ints, unit_rows
 from tmcli.clustering import choosing, matrices
 from tmcli.clustering.kmeans import kmeans
 from tmcli.clustering.matrices import Matrix
@@ -25,7 +25,7 @@ class Spectrum:
     def guess(self, k: int, surplus: float, seed: int) -> Ints:
         """Labels for the sample, from about `surplus` times as many pieces."""
         pieces = self._pieces(k, surplus)
-        labels = kmeans(matrices.unit(self._vectors[:, :pieces]), pieces, seed, iterations=15).labels
+        labels = kmeans(unit_rows(self._vectors[:, :pieces]), pieces, seed, iterations=15).labels
         return merged(self._sample, labels, k)
 
     def _pieces(self, k: int, surplus: float) -> int:

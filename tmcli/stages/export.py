@@ -9,7 +9,7 @@ from tmcli.errors import InputError, unknown
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
-from tmcli.stages.exports.request import Choices, Request
+from tmcli.stages.exports.request import ExportOptions, Request
 from tmcli.stages.lineage import fixed_lineage
 from tmcli.stages.viewing import open_as_is
 from tmcli.writers import tables
@@ -27,7 +27,7 @@ class Exporter:
     files: dict[str, str] = field(default_factory=dict)
     # The one of `files` that is written where nothing names a format.
     usual: str | None = None
-    # The `Choices` that it heeds.
+    # The `ExportOptions` that it heeds.
     flags: tuple[str, ...] = ()
 
 
@@ -78,14 +78,14 @@ def format_for(kind: str, path: Path, format: str | None) -> str:
     raise InputError(f"cannot tell the format of {path}; give --format, one of: {', '.join(known)}")
 
 
-def request_for(project: Project, ref: Ref, choices: Choices) -> Request:
-    for flag, value in vars(choices).items():
+def request_for(project: Project, ref: Ref, options: ExportOptions) -> Request:
+    for flag, value in vars(options).items():
         if value and flag not in exporter_of(ref.kind).flags:
             raise InputError(f"--{flag} does not apply to `export {ref.kind}`")
     artifact = open_as_is(project, ref)
     # A model carries all that it needs, so it can be rescued from a project that has lost the rest.
     lineage = {} if ref.kind == "model" else fixed_lineage(project, artifact)
-    return Request(project, artifact, {kind: link.artifact for kind, link in lineage.items()}, choices)
+    return Request(project, artifact, {kind: link.artifact for kind, link in lineage.items()}, options)
 
 
 def batches_of(request: Request) -> Iterator[Batch]:

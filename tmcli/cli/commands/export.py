@@ -50,7 +50,7 @@ def command(
     tmcli export model production -o model.pkl
     """
     from tmcli.stages import export
-    from tmcli.stages.exports.request import Choices
+    from tmcli.stages.exports.request import ExportOptions
     from tmcli.writers.files import STDOUT, is_stream
 
     kind = kind_named(kind)
@@ -60,7 +60,7 @@ def command(
     if chosen in export.BINARY_FORMATS and output is None and (format is None or sys.stdout.isatty()):
         raise InputError(f"name the file to write: tmcli export {kind} -o {kind}.{chosen}")
     with common.pipeline() as pipeline:
-        request = export.request_for(pipeline.project, Ref.parse(kind, ref), Choices(part, split, provenance))
+        request = export.request_for(pipeline.project, Ref.parse(kind, ref), ExportOptions(part, split, provenance))
         if chosen is None:
             _print_rows(common.out, export.batches_of(request))
             return

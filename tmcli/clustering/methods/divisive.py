@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmcli.arrays import Bools, Longs
+from tmcli.arrays import Bools, Longs, unit_columns, unit_rows
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.problem import Fit, Problem, Rule
@@ -49,7 +49,7 @@ def fit(problem: Problem) -> Fit:
     labels = np.zeros(len(sample), np.int32)
     for leaf, number in enumerate(leaves):
         labels[nodes[number].rows] = leaf
-    centres = matrices.unit(matrices.group_sums(sample, labels, len(leaves)).T.copy())
+    centres = unit_rows(matrices.group_sums(sample, labels, len(leaves)).T.copy())
     return Fit(Rule.of(centres), tree=np.array(merges, np.float64).reshape(-1, 4))
 
 
@@ -58,13 +58,13 @@ def _bisected(part: Matrix, generator: np.random.Generator) -> tuple[Bools, floa
     size = len(part)
     total = matrices.transposed_product(part, np.ones((size, 1)))
     # As in k-means++, the second centre is drawn in proportion to its distance from the first.
-    first = matrices.unit(matrices.dense(matrices.take(part, generator.integers(size, size=_RUNS))))
+    first = unit_rows(matrices.dense(matrices.take(part, generator.integers(size, size=_RUNS))))
     running = np.cumsum((1 - matrices.product(part, first.T)).clip(0), axis=0, dtype=np.float64)
     drawn = (running < generator.random(_RUNS) * running[-1]).sum(axis=0)
     sums, others = matrices.dense(matrices.take(part, drawn)).T, first.T
     is_second = np.zeros((size, _RUNS), bool)
     for _ in range(_ITERATIONS):
-        before, is_second = is_second, matrices.product(part, matrices.unit(sums, 0) - matrices.unit(others, 0)) > 0
+        before, is_second = is_second, matrices.product(part, unit_columns(sums) - unit_columns(others)) > 0
         if (before == is_second).all():
             break
         sums = matrices.transposed_product(part, is_second)

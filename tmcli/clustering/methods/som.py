@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from tmcli.clustering import kmeans, matrices
+from tmcli.arrays import unit_columns
+from tmcli.clustering import kmeans
 from tmcli.clustering.factors import singular_vectors
 from tmcli.clustering.points import Points
 from tmcli.clustering.problem import Fit, Problem, Rule
@@ -26,10 +27,10 @@ def fit(problem: Problem) -> Fit:
     mean = points.mean()
     values, axes = singular_vectors(points, 2, problem.seed, centre=mean)
     places = ((cells - cells.mean(axis=0)) / cells.std(axis=0).clip(1e-9))[:, ::-1][:, : len(values)]
-    columns = matrices.unit(mean[:, None] + (axes * values / math.sqrt(len(points))) @ places.T, axis=0)
+    columns = unit_columns(mean[:, None] + (axes * values / math.sqrt(len(points))) @ places.T)
     for radius in np.geomspace(max(cells.max() / 2, 0.6), _LAST_RADIUS, _STEPS):
         sums = points.group_sums(points.product(columns).argmax(axis=1), k)
         pull = np.exp(np.maximum(-squared_gaps / (2 * radius**2), -30)).astype(np.float32)
-        columns = matrices.unit(sums @ pull, axis=0)
+        columns = unit_columns(sums @ pull)
     centres = kmeans.refine(problem.points, columns, np.zeros(k, np.float32), False, 3)
     return Fit(Rule.of(centres.columns.T.copy()), cells=cells, curve=curve)

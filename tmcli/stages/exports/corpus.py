@@ -24,9 +24,9 @@ _LOOKS_LIKE_A_LABEL = re.compile(r"(?<!\S)__label__")
 
 def rows(request: Request) -> Iterator[Batch]:
     corpus, summary = request.corpus, request.artifact.summary
-    provenance = _PROVENANCE if request.choices.provenance else ()
+    provenance = _PROVENANCE if request.options.provenance else ()
     own = [] if corpus.choices.tagged else [_OUTCOMES.get(corpus.truth.task, "label")]
-    own += ["date"] * bool(summary["dated"]) + ["part"] * bool(summary["supplied"] and not request.choices.part)
+    own += ["date"] * bool(summary["dated"]) + ["part"] * bool(summary["supplied"] and not request.options.part)
     metadata = _metadata_names(corpus, {"text", *FIELDS} - set(_PROVENANCE) | set(provenance))
     if corpus.truth.task is Task.REGRESSION and not _read_as_numbers(corpus):
         feedback.note("the targets are a few whole numbers; to ingest them as numbers again, give --target target")

@@ -23,7 +23,7 @@ from tmcli.writers.files import staged
 
 
 def columns(request: Request) -> Iterator[Batch]:
-    if request.choices.part:
+    if request.options.part:
         raise InputError("a table of features lists the columns' names; --part needs --format svmlight, mtx or npz")
     first = 1
     for spec, names in request.artifact.read_json("vocabulary.json").items():

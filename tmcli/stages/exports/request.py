@@ -16,7 +16,7 @@ from tmcli.stages.stored.split import Split
 
 
 @dataclass(frozen=True)
-class Choices:
+class ExportOptions:
     part: str | None = None
     split: str | None = None
     provenance: bool = False
@@ -28,7 +28,7 @@ class Request:
     artifact: Artifact
     # By kind: the artifact, and the very versions that it was made from.
     inputs: dict[str, Artifact]
-    choices: Choices
+    options: ExportOptions
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -36,7 +36,7 @@ class Request:
 
     @cached_property
     def split(self) -> Split:
-        split = self.inputs.get("split") or self.project.open(Ref.parse("split", self.choices.split or DEFAULT))
+        split = self.inputs.get("split") or self.project.open(Ref.parse("split", self.options.split or DEFAULT))
         if (made_from := split.origin.inputs["corpus"]).hash != self.corpus.artifact.hash:
             raise InputError(
                 f"{split.ref} divides {made_from.exact('corpus')}, not {self.corpus.artifact.ref}; run `tmcli split`"
@@ -47,8 +47,8 @@ class Request:
     @cached_property
     def documents(self) -> Longs:
         """The numbers of the documents to write."""
-        part = self.choices.part
-        if part is None and self.choices.split:
+        part = self.options.part
+        if part is None and self.options.split:
             raise InputError("--split says which split --part means; add --part")
         if part is None:
             return np.arange(len(self.corpus))

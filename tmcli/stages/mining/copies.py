@@ -129,7 +129,7 @@ class CopySearch:
     def write_without_copies(self, pipeline: Pipeline, path: Path, verbatim: bool) -> int:
         """As `tmcli export corpus` would. Returns the number of documents."""
         from tmcli.stages import export
-        from tmcli.stages.exports.request import Choices, Request
+        from tmcli.stages.exports.request import ExportOptions, Request
 
         if not len(kept := self.rows[~self.is_redundant]):
             raise InputError(f"every document has a copy in what --against names, so none is left to write to {path}")
@@ -138,7 +138,7 @@ class CopySearch:
             documents = kept
 
         artifact = self.corpus.artifact
-        request = Kept(pipeline.project, artifact, {"corpus": artifact}, Choices())
+        request = Kept(pipeline.project, artifact, {"corpus": artifact}, ExportOptions())
         export.write(request, path, export.format_for("corpus", path, None), verbatim)
         return len(kept)
 
