@@ -89,7 +89,9 @@ _BALANCE = {"class_weight": CLASS_WEIGHT}
 _FEATURES = _count(None, "How many of the most telling features to use")
 _EPOCHS = _count(None, "The passes over the documents; by default more for a small corpus")
 _PENALTY = Parameter(float, 0.0, "The weight of the L2 penalty", most=1000)
-_SMOOTHING = Parameter(float, 0.03, "What is added to every count", least=1e-9, grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0))
+_SMOOTHING = Parameter(
+    float, 0.03, "What is added to every count", least=1e-9, most=1e6, grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+)
 _MEMBERS = Parameter(str, None, "Learners joined by +; by default svm+nbsvm+knn, or ridge+svr+knn")
 _KERNEL = {
     "gamma": Parameter(
@@ -171,7 +173,11 @@ LEARNERS = {
         "similarity:rocchio",
         "The nearest class prototype",
         CLASSES,
-        {"contrast": Parameter(float, 1.0, "How much of the other classes' mean is taken off", grid=(0.25, 1.0, 2.0))},
+        {
+            "contrast": Parameter(
+                float, 1.0, "How much of the other classes' mean is taken off", most=100, grid=(0.25, 1.0, 2.0)
+            )
+        },
         _EMPHASIS,
     ),
     "knn": Learner(

@@ -20,7 +20,9 @@ def rule_list(conditions: Conditions, labels: Ints, vectors: Csr, truth: Truth, 
     counts = np.bincount(first * classes + truth.ids, minlength=(rules + 1) * classes).reshape(-1, classes)
     shares = counts + truth.class_sizes() / len(truth)
     own = np.arange(rules + 1), np.append(labels, shares[-1].argmax() if otherwise is None else otherwise)
-    shares[own] = np.maximum(shares[own] + 1, (1 + _LEAD) * shares.max(axis=1))
+    # A rule is one vote for its label. Having none to go by is no vote.
+    votes = np.append(np.ones(rules), counts[-1].any())
+    shares[own] = np.maximum(shares[own] + votes, (1 + _LEAD) * shares.max(axis=1))
     return _rules(conditions, labels, shares / shares.sum(axis=1, keepdims=True), counts.sum(axis=1), "log")
 
 

@@ -23,6 +23,8 @@ _BYTES_PER_ENTRY = 32
 TARGET_RANGES = 3
 # In documents; keeps a term that a small class has once from looking telling.
 _RARITY_PENALTY = 3
+# The log-odds that each of several labels starts at, so that it takes evidence to give one.
+UNLIKELY = -4.0
 
 
 @dataclass(frozen=True)

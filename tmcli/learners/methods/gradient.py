@@ -16,7 +16,7 @@ from tmcli.learners.decision import sigmoid
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.linear import Linear
 from tmcli.learners.solvers.sweeps import HINGE, LOG, SQUARED, Sweeper, lane_groups
-from tmcli.learners.tables import exclusive_weights, output_count, signs_and_weights, standardised
+from tmcli.learners.tables import UNLIKELY, exclusive_weights, output_count, signs_and_weights, standardised
 from tmcli.parameters import Settings
 from tmcli.truth import Task
 
@@ -97,7 +97,9 @@ def _stochastic(objective: _Objective, rate: float) -> Iterator[Epoch]:
     length = sum(float(squared_lengths(matrix).sum()) for matrix, _ in examples.vectors) / len(examples.truth) or 1.0
     rule, width, wanted, costs = _RULES[objective.loss], examples.vectors.width, objective.wanted, objective.costs
     groups = lane_groups(range(wanted.shape[1]))
-    sweepers = [Sweeper(rule, width, wanted[:, group], costs[:, group], examples.seed) for group in groups]
+    # Biases move slowly. Left at zero, they would give a text with few known terms every label.
+    start = (UNLIKELY if objective.loss == "log" else -1.0) if examples.truth.task is Task.MULTI_LABEL else 0.0
+    sweepers = [Sweeper(rule, width, wanted[:, own], costs[:, own], examples.seed, start) for own in groups]
     for epoch in count(1):
         stride, loss = rate * _STRIDES[objective.loss] / length / epoch**0.5, 0.0
         for matrix, rows in examples.vectors:

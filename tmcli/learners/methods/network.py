@@ -15,7 +15,7 @@ from tmcli.learners.decision import sigmoid
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.network import Network
 from tmcli.learners.solvers.adam import Adam
-from tmcli.learners.tables import Table, answers, exclusive_weights, output_count, standardised
+from tmcli.learners.tables import UNLIKELY, Table, answers, exclusive_weights, output_count, standardised
 from tmcli.parameters import Settings
 from tmcli.sparse import Csr
 from tmcli.truth import Task
@@ -75,6 +75,8 @@ class _Layers:
         self._task, self._alpha = task, settings["alpha"]
         self._weights = [drawn(inputs, inputs, outputs) for inputs, outputs in pairwise(sizes)]
         self._biases = [drawn(1, inputs, outputs) for inputs, outputs in pairwise(sizes)]
+        if task is Task.MULTI_LABEL:
+            self._biases[-1] += UNLIKELY
         self._adams, self._bias_adams = (
             [Adam(table, settings["learning_rate"], steps) for table in tables]
             for tables in (self._weights, self._biases)

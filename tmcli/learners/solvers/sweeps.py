@@ -30,11 +30,11 @@ def lane_groups(outputs: Sequence[int]) -> list[Array]:
 
 
 class Sweeper:
-    def __init__(self, rule: int, width: int, targets: Array, costs: Array, seed: int) -> None:
-        """`targets` and `costs` have a row for each document, and a column for each output."""
+    def __init__(self, rule: int, width: int, targets: Array, costs: Array, seed: int, bias: float = 0) -> None:
+        """`targets` and `costs` have a row for each document, and a column for each output. `bias` is a start."""
         self._rule, self._outputs, self._generator = rule, targets.shape[1], np.random.default_rng(seed)
         self._targets, self._costs = (np.ascontiguousarray(values, np.float32) for values in (targets, costs))
-        self._weights, self._biases = table(width, self._outputs), np.zeros(self._outputs)
+        self._weights, self._biases = table(width, self._outputs), np.full(self._outputs, float(bias))
         self._duals = np.zeros(targets.shape if rule >= LOGISTIC_DUAL else 0)
 
     @property
