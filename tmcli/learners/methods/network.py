@@ -76,8 +76,8 @@ class _Layers:
         self._weights = [drawn(inputs, inputs, outputs) for inputs, outputs in pairwise(sizes)]
         self._biases = [drawn(1, inputs, outputs) for inputs, outputs in pairwise(sizes)]
         if task is Task.MULTI_LABEL:
-            # No further down than a short training can undo.
-            self._biases[-1] += max(UNLIKELY, -2 * steps * settings["learning_rate"])
+            # No further down than a short training can undo, with the weights moving too.
+            self._biases[-1] += max(UNLIKELY, -6 * steps * settings["learning_rate"])
         self._adams, self._bias_adams = (
             [Adam(table, settings["learning_rate"], steps) for table in tables]
             for tables in (self._weights, self._biases)
