@@ -177,7 +177,9 @@ def _offer_sums(
                     prior = prior_weights[query] * priors[document] if has_priors else np.float32(0)
                     _enter(heaps, base, depth, sums[document] + prior, id_ranks[document])
             for lane in range(_BLOCK):
-                sums[block + lane] = floor
+                sums[block + lane] = 0  # A constant, since the compiler stores any other number one at a time.
+        for at in range(size if floor else 0):
+            sums[at] = floor
 
 
 @kernel
