@@ -50,3 +50,8 @@ def test_values_are_completed(tmcli, shell, table, typed, offered):
     tmcli("train", "--learner", "svm", "--name", "router")
     variables = [f"COMP_WORDS=tmcli {typed}", f"COMP_CWORD={len(typed.split())}", "_TMCLI_COMPLETE=complete_bash"]
     assert shell("env", *variables, "tmcli").out.split() == offered.split()
+
+
+def test_nan_is_no_number(tmcli):
+    refused = tmcli("search", "late", "--k1", "nan", status=2)
+    assert "--k1 needs a number" in refused.err

@@ -1,6 +1,7 @@
 """The list of commands. A command's code is imported only when it is called."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
@@ -11,6 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import tmcli
+from tmcli.errors import InputError
 
 # By name, which is also that of its module in tmcli.cli.commands.
 COMMANDS = {
@@ -111,6 +113,9 @@ def _flattened(function: Callable[..., None]) -> Callable[..., None]:
         )
 
     def command(**values: Any) -> None:
+        for name, value in values.items():
+            if isinstance(value, float) and math.isnan(value):  # It passes every test of a range.
+                raise InputError(f"--{name.replace('_', '-')} needs a number, not nan")
         call(function, values)
 
     flags = list(leaves(function))
