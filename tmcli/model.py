@@ -1,7 +1,6 @@
 """A trained model, with all that it needs to go from text to a prediction without its project."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from tmcli.arrays import Array
 from tmcli.features.recipe import Recipe
 from tmcli.features.vocabulary import Vocabulary
+from tmcli.frozen import frozen
 from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import Fitted, Plan
 from tmcli.learners.shapes.shape import restore_shape, shape_state
@@ -21,7 +21,7 @@ from tmcli.truth import Task
 FORMAT = 1
 
 
-@dataclass(frozen=True)
+@frozen
 class Model:
     classes: list[str]
     vocabulary: Vocabulary

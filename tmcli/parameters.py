@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from tmcli.errors import InputError, unknown
+from tmcli.frozen import frozen
 
 Settings = dict[str, Any]
 _TRUTH_VALUES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-@dataclass(frozen=True)
+@frozen
 class Parameter:
     kind: type
     default: Any

@@ -9,7 +9,6 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +16,7 @@ from typing import TypeVar
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.parallel import SERIAL, Workers
 from tmcli.sparse import Csr, assemble, top_to_bottom
 
@@ -149,7 +149,7 @@ class _Folder:
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Spill:
     """A matrix whose indices, and then its values, are in a file."""
 

@@ -1,18 +1,18 @@
 """What a model says of some documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats
+from tmcli.frozen import frozen
 from tmcli.truth import Task
 
 _DIGITS = 6
 
 
-@dataclass(frozen=True)
+@frozen
 class Predictions:
     """Each array has a row for each document."""
 

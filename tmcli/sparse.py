@@ -1,16 +1,16 @@
 """A compressed sparse row matrix with the few operations that the default path needs, so that it can skip SciPy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Doubles, Floats, Ints, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 
 
-@dataclass(frozen=True)
+@frozen
 class Csr:
     """Row `i` holds `data[indptr[i]:indptr[i + 1]]` in the columns `indices[...]`, in any order."""
 

@@ -1,11 +1,11 @@
 """What is known about documents: their classes, or a number each."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Ints, Longs, offsets_of, owners, select_runs
+from tmcli.frozen import frozen
 
 
 class Task(StrEnum):
@@ -27,7 +27,7 @@ class Task(StrEnum):
         return self in (Task.BINARY, Task.MULTI_CLASS)
 
 
-@dataclass(frozen=True)
+@frozen
 class Truth:
     """Document `i` has the classes `ids[offsets[i]:offsets[i + 1]]`, or `targets[i]`, which is NaN where unknown."""
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, owners
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr
 
 _FEWEST = 5
@@ -17,7 +17,7 @@ _LEAST_AREA, _LEAST_LABEL_SHIFT = 0.6, 0.1
 _SHOWN = 10
 
 
-@dataclass(frozen=True)
+@frozen
 class WordDrift:
     # Of a classifier that tells new documents from old ones: 0.5 if it cannot. None if there are too few.
     roc_area: float | None
@@ -33,7 +33,7 @@ class WordDrift:
         return self.p_value is not None and self.p_value < _SIGNIFICANT and (self.roc_area or 0) >= _LEAST_AREA
 
 
-@dataclass(frozen=True)
+@frozen
 class LabelDrift:
     # The share of labels that would have to change to make the two mixes equal.
     distance: float

@@ -1,6 +1,6 @@
 """Doubts about labels, from models that saw neither the document nor any copy of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from tmcli.arrays import Bools, Doubles, Floats, Longs, owners
 from tmcli.auditing.noise import is_contradicted, judge_for
 from tmcli.errors import InputError
 from tmcli.evaluation.scored import joined_truths
+from tmcli.frozen import frozen
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan, Sample
 from tmcli.learners.trials import Material
 from tmcli.parallel import SERIAL, Workers
@@ -24,7 +25,7 @@ _MANY_CLASSES = 32
 _OUTLYING = 3.5
 
 
-@dataclass(frozen=True)
+@frozen
 class Doubts:
     # The documents that the models disagree with, the most doubtful first.
     rows: Longs
@@ -89,7 +90,7 @@ def _has_rough_round(material: Material) -> bool:
     return _has_two_rounds(material.truth) and has_words and bool(_spelling_blocks(material))
 
 
-@dataclass(frozen=True)
+@frozen
 class _Model:
     fitted: Fitted
     # The classes that it was fitted on.

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Longs, owners
+from tmcli.frozen import frozen
 from tmcli.readers.cells import as_text
 from tmcli.sparse import Csr
 from tmcli.text.header_blocks import header_block_end
@@ -22,7 +22,7 @@ _RANGES = 20
 _MARKER_RECALL, _MARKER_PRECISION = 0.95, 0.98
 
 
-@dataclass(frozen=True)
+@frozen
 class Shortcut:
     # "header", "signature", "opening", "column" or "word".
     kind: str

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 from xml.etree import ElementTree
 
 from tmcli.cli.output import Output
 from tmcli.escaping import inert
 from tmcli.evaluation.gates import Metrics, Verdict
+from tmcli.frozen import frozen
 
 # Also what GitHub would turn into a link, a formula or an emoji. Inside a word, _ means nothing.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|@(?=[\w-]+\.)", re.IGNORECASE)
@@ -17,7 +18,7 @@ _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _MOST_ROWS = 200
 
 
-@dataclass(frozen=True)
+@frozen
 class _Page(Output):
     lines: list[str] = field(default_factory=list)
 

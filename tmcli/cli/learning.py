@@ -1,13 +1,13 @@
 """The flags that say what to train, which train and run share, and the list of learners."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Option
 
 from tmcli.cli.completion import among
 from tmcli.errors import InputError, unknown
+from tmcli.frozen import frozen
 from tmcli.learners.grids import SEARCHES, lists_values
 from tmcli.learners.registry import AUTO, BLOCK_WEIGHT, LEARNERS, ONE_CLASS, RULES, SHARED, learner_named
 from tmcli.parameters import Parameter
@@ -17,7 +17,7 @@ from tmcli.stages.options import FeaturizeOptions, TrainOptions
 from tmcli.tagging.settings import CRF, PARAMETERS, TAGGING_TASKS
 
 
-@dataclass(frozen=True)
+@frozen
 class LearnerFlags:
     learner: Annotated[
         str | None,

@@ -4,16 +4,16 @@ import errno
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from tmcli.escaping import inert
+from tmcli.frozen import frozen
 
 _ROWS_AT_A_TIME = 1000
 
 
-@dataclass(frozen=True)
+@frozen
 class Marked:
     """A cell whose stretches (start, end) stand out on a terminal."""
 
@@ -23,7 +23,7 @@ class Marked:
     styles: Sequence[str] | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Output:
     json: bool = False
 

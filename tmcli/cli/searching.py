@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from tmcli.cli.gating import CiFlags, GateFlags
 from tmcli.cli.output import Marked, Output
 from tmcli.cli.search_flags import BatchFlags, ScoringFlags, SingleFlags
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
@@ -34,7 +35,7 @@ _TOP, _ALL = 10, sys.maxsize
 _PER_QUERY = ["query", "ndcg@10", "map", "mrr", "p@10", "recall@100"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Search:
     pipeline: Pipeline
     given: list[Ref]

@@ -1,6 +1,5 @@
 """The graph that joins each document to its nearest neighbours."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ from tmcli.clustering.factors import leading_eigenvectors
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.neighbours import Neighbours
 from tmcli.clustering.points import Points
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.sparse import Csr, top_to_bottom
 
@@ -20,7 +20,7 @@ _STEPS = 300_000_000
 _REGULARIZER = 0.05
 
 
-@dataclass(frozen=True)
+@frozen
 class Graph:
     # Symmetric; two documents that chose each other have both cosines as their weight.
     weights: Csr

@@ -1,13 +1,12 @@
 """Cuts a tree of merges. A merge is a row of SciPy's `linkage`: two nodes, a height, and a count of leaves."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Array, Doubles, Ints
+from tmcli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Branch:
     """A cluster, or two branches."""
 

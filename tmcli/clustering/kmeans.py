@@ -1,13 +1,12 @@
 """k-means by Lloyd's iteration: spherical (Dhillon and Modha 2001), or Euclidean."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, unit_columns
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points, sample_of
+from tmcli.frozen import frozen
 
 # An iteration that moves no more than this share of the points is the last.
 _SETTLED = 0.002
@@ -15,7 +14,7 @@ _SETTLED = 0.002
 _CANDIDATES, _CANDIDATES_EACH = 3000, 16
 
 
-@dataclass(frozen=True)
+@frozen
 class Centres:
     """A point belongs to the column `c` with the highest `point · columns[:, c] + biases[c]`."""
 

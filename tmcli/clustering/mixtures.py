@@ -1,7 +1,6 @@
 """Mixture models, fitted by expectation and maximization: multinomial for term weights, von Mises-Fisher otherwise."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points
 from tmcli.clustering.problem import Rule
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.sparse import Csr
 
@@ -21,7 +21,7 @@ _EVEN_PRIOR, _BACKGROUND_PRIOR = 0.2, 0.5
 _INERTIA = 0.2
 
 
-@dataclass(frozen=True)
+@frozen
 class Mixture:
     # The sum of each cluster's vectors, as columns, and its size; both count documents by their weights.
     sums: Floats

@@ -1,6 +1,5 @@
 """Fitted clusters, with all that they need to place a new document."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,12 @@ from tmcli.clustering.problem import Rule
 from tmcli.clustering.reduction import Encoder
 from tmcli.features.recipe import Recipe
 from tmcli.features.vocabulary import Vocabulary
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr
 from tmcli.states import well_typed
 
 
-@dataclass(frozen=True)
+@frozen
 class Space:
     """From texts to the vectors that are clustered."""
 
@@ -35,7 +35,7 @@ class Space:
         return self.encoder.encode(self.weighted(counts))
 
 
-@dataclass(frozen=True)
+@frozen
 class ClusterModel:
     space: Space
     rule: Rule

@@ -1,7 +1,6 @@
 """Names for groups of documents, from the words and phrases that are both common in a group and rare outside it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -10,6 +9,7 @@ from tmcli.arrays import Array, Bools, Doubles, Longs, offsets_of
 from tmcli.clustering import matrices
 from tmcli.clustering.phrases import Phrases
 from tmcli.features.statistics import class_frequencies
+from tmcli.frozen import frozen
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
 from tmcli.truth import Task, Truth
@@ -19,7 +19,7 @@ TERMS, PHRASES, NAME_PARTS = 10, 5, 4
 _PHRASE_SHARE = 0.5
 
 
-@dataclass(frozen=True)
+@frozen
 class Description:
     # Words and phrases that do not overlap, the most telling first.
     parts: list[str]

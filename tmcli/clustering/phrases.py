@@ -1,19 +1,19 @@
 """Pairs of terms that stand next to each other far more often than chance would have it."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
 from tmcli.arrays import Ints, Longs
 from tmcli.clustering.readable import joined
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr, count_ids
 from tmcli.text.tokens import Sequences
 
 _TIMES_CHANCE = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class Phrases:
     # The documents that were searched, as rows of the term counts; and for each, a 1 for every phrase in it.
     rows: Longs

@@ -1,7 +1,6 @@
 """Documents as vectors, visited a block at a time, so that they need not fit in memory."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import TypeVar
 
@@ -10,6 +9,7 @@ import numpy as np
 from tmcli.arrays import Array, Floats, Longs
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
+from tmcli.frozen import frozen
 from tmcli.parallel import SERIAL, Workers
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
@@ -21,7 +21,7 @@ _BLOCK_ENTRIES = 1_200_000
 _BLOCK_ROWS = 30_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Points:
     # Matrices, each with the places of its rows among all; it can be gone through many times.
     piles: Iterable[tuple[Matrix, Longs]]

@@ -1,6 +1,6 @@
 """What a clustering method is given, and what it gives back."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any
 
@@ -12,12 +12,13 @@ from tmcli.clustering.graph import Graph
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.neighbours import Neighbours
 from tmcli.clustering.points import Points, sample_of
+from tmcli.frozen import frozen
 
 # Methods start from this many distinct texts at most, and those that compare every pair from fewer.
 SAMPLE, DENSE_SAMPLE, PAIRWISE_SAMPLE = 30_000, 20_000, 8_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Problem:
     points: Points
     # For each point, the first that has the same text.
@@ -50,7 +51,7 @@ class Problem:
         return np.random.SeedSequence(self.seed).generate_state(count).tolist()  # type: ignore[no-any-return]
 
 
-@dataclass(frozen=True)
+@frozen
 class Rule:
     """A point goes to the prototype with the highest `point · prototype + bias`, if that reaches `floor`."""
 
@@ -89,7 +90,7 @@ class Rule:
         return cls(**{**state, "prototypes": prototypes, "biases": state["biases"].astype(np.float32)})
 
 
-@dataclass(frozen=True)
+@frozen
 class Fit:
     rule: Rule
     # Each prototype's cluster, or -1; by default each is a cluster of its own.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tmcli.arrays import Floats, Longs
+from tmcli.frozen import frozen
 
 
 @dataclass
@@ -19,7 +20,7 @@ class _Region:
     children: list["_Region"] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@frozen
 class Walk:
     """The order of Prim's algorithm, where no two points are nearer than the reach of either.
 

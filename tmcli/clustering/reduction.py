@@ -1,7 +1,6 @@
 """Maps from weighted features to a few dense dimensions, which apply to new documents too."""
 
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,13 @@ from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import Points
 from tmcli.clustering.problem import Problem
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 
 MOST_STANDARDIZED = 4096
 _AUTOENCODER_INPUTS, _AUTOENCODER_HIDDEN, _AUTOENCODER_EXAMPLES = 256, 128, 600_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Encoder:
     """Layers of `x @ weights + bias`. After each comes "unit" (scaling to length 1), "tanh" or nothing."""
 

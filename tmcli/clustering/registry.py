@@ -1,6 +1,6 @@
 """The clustering methods and reductions by name, and the flags that each takes. Imports none of their code."""
 
-from dataclasses import dataclass
+from tmcli.frozen import frozen
 
 MOST_CLUSTERS = 1000
 # A divisive tree is grown this far whatever k is, so that it can be cut again.
@@ -11,7 +11,7 @@ METRICS = ("cosine", "euclidean")
 REDUCTIONS = {"none": 0, "standard": 0, "lsa": 100, "pca": 100, "autoencoder": 32, "spectral": 64}
 
 
-@dataclass(frozen=True)
+@frozen
 class Method:
     # In tmcli.clustering.methods.
     location: str

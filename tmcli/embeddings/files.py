@@ -2,7 +2,6 @@
 
 import json
 import os
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +12,7 @@ import xxhash
 from tmcli import feedback
 from tmcli.embeddings.names import DEFAULT_ENCODER
 from tmcli.errors import InputError, missing_extra
+from tmcli.frozen import frozen
 
 TOKENIZER, POOLING = "tokenizer.json", "1_Pooling/config.json"
 SENTENCE_SETTINGS, TOKENIZER_SETTINGS = "sentence_bert_config.json", "tokenizer_config.json"
@@ -22,7 +22,7 @@ _NETWORKS = ("onnx/model.onnx", "model.onnx")
 _WEIGHTS = "_data"
 
 
-@dataclass(frozen=True)
+@frozen
 class EncoderFiles:
     folder: Path
     network: Path

@@ -1,7 +1,7 @@
 """Whether a model's probabilities can be believed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from tmcli.arrays import Bools, Doubles, Longs
 from tmcli.evaluation.names import Scale
 from tmcli.evaluation.scored import Scored
 from tmcli.evaluation.statistic import Groups, Statistic
+from tmcli.frozen import frozen
 
 _BINS = 15
 _CANDIDATES = 150
@@ -18,10 +19,11 @@ _TELLING = 10
 _normal_share = np.vectorize(lambda z: math.erfc(-z / math.sqrt(2)) / 2, otypes=[float])
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class _CalibrationError(Statistic):
     """Noise alone raises a sum of absolute gaps, so no interval around the score would be right."""
 
+    _: KW_ONLY
     # For each bin, the variance that its sum of gaps would have if the probabilities were true.
     promised: Doubles
 

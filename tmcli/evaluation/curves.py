@@ -1,15 +1,14 @@
 """What plots of an evaluation are drawn from."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Doubles, Floats, Longs
 from tmcli.evaluation.calibration import confidence_bins
 from tmcli.evaluation.scored import Scored
+from tmcli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Sweep:
     """From the highest threshold down, what taking every probability at or above it gives: the PR and ROC curves."""
 
@@ -19,7 +18,7 @@ class Sweep:
     false_positive_rate: Doubles
 
 
-@dataclass(frozen=True)
+@frozen
 class Reliability:
     """For each bin of the highest probability that holds any document."""
 

@@ -1,7 +1,6 @@
 """A learning curve, and what its end says of a model."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from tmcli.errors import InputError
@@ -9,6 +8,7 @@ from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import scale_of
 from tmcli.evaluation.paired import leaderboard
 from tmcli.evaluation.statistic import Statistic, plain
+from tmcli.frozen import frozen
 
 _SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
 _ADVICE = {
@@ -20,7 +20,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Fit:
     documents: int
     # Its score on what it was fitted to; and its own and the baseline's on the held-out documents.

@@ -2,25 +2,25 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from tmcli.errors import GateMissedError, InputError, unknown
 from tmcli.evaluation.names import PER_CLASS, is_known, label_key, scale_of, spelled
+from tmcli.frozen import frozen
 
 Metrics = Mapping[str, float | None]
 # A score that equals its bound but for rounding meets it.
 SLACK = 1e-12
 
 
-@dataclass(frozen=True)
+@frozen
 class Verdict:
     gate: str
     passed: bool
     reason: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Gate:
     metric: str
     bound: float

@@ -3,13 +3,13 @@
 import math
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.phrasing import listed
 
 
-@dataclass(frozen=True)
+@frozen
 class Scale:
     low: float = 0.0
     high: float = 1.0

@@ -1,18 +1,18 @@
 """Metrics of a model's probabilities: how well they order the documents, and how much they give the truth."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats, Longs
 from tmcli.evaluation.scored import Scored
 from tmcli.evaluation.statistic import FEW, ClassMean, Groups, Statistic, linearised, wilson
+from tmcli.frozen import frozen
 
 AREAS = ("roc_auc", "pr_auc")
 
 
-@dataclass(frozen=True)
+@frozen
 class Ranking:
     # By class, in the order of `AREAS`; NaN for a class that no document has, or that all have.
     areas: Doubles

@@ -1,7 +1,7 @@
 """What a model said of some documents, beside their truth: all that any metric is computed from."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats, Ints, Longs, offsets_of, owners
 from tmcli.evaluation.names import label_key
+from tmcli.frozen import frozen
 from tmcli.predictions import Predictions
 from tmcli.truth import Task, Truth
 
@@ -18,7 +19,7 @@ LEAST_PROBABILITY = float(np.finfo(np.float32).eps)
 DOCUMENT_ARRAYS = ("fingerprints", "has_evidence", "likeliest", "confidence", "losses")
 
 
-@dataclass(frozen=True)
+@frozen
 class Scored:
     """Every array but the last two has an item for each document."""
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, replace
 
 import numpy as np
 
 from tmcli.arrays import Array, Doubles, Longs
 from tmcli.evaluation.names import Scale
+from tmcli.frozen import frozen
 
 _Z = 1.959963984540054
 _LEAST_FREEDOM = 10
@@ -17,7 +18,7 @@ FEW = 10
 _RARE_MEANS = (0.0, 0.0513, 0.3554, 0.8177, 1.3663)
 
 
-@dataclass(frozen=True)
+@frozen
 class Statistic:
     # Along the first axis, what each independent item adds: a query, a sentence, or a group of documents.
     sums: Doubles
@@ -71,10 +72,11 @@ class Statistic:
             return bound + gap / factor, bound + gap * factor
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class ClassMean(Statistic):
     """A mean over classes. The jackknife sees no doubt in a class whose one or two documents happen to agree."""
 
+    _: KW_ONLY
     # How far the mean moves as each class goes to the low end of its own interval, and to the high one.
     reaches: Callable[[], Doubles]
     # By how much small classes raise it, beyond what the jackknife can tell.
@@ -90,7 +92,7 @@ class ClassMean(Statistic):
         return np.maximum(low, scale.low), np.minimum(high, scale.high)
 
 
-@dataclass(frozen=True)
+@frozen
 class Groups:
     """Documents dealt at random into groups, which then stand in for them: far less to resample."""
 

@@ -1,7 +1,6 @@
 """One decision, taken apart: each term's share of its log-odds, or of the predicted number."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from tmcli.explaining.effects import effect_of, is_additive, resting_scores, sha
 from tmcli.explaining.naming import feature_names, type_of
 from tmcli.explaining.parts import Parts, grouped
 from tmcli.explaining.places import Passage
+from tmcli.frozen import frozen
 from tmcli.model import Model
 from tmcli.sparse import Csr
 from tmcli.truth import Task
@@ -23,7 +23,7 @@ _MOST_PLAYERS = 48
 _ABSENT_TRIED, _ABSENT_LISTED = 5000, 5
 
 
-@dataclass(frozen=True)
+@frozen
 class Share:
     term: str
     share: float
@@ -31,7 +31,7 @@ class Share:
     count: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Highlight:
     """A token's characters, and its part of the shares of the terms that it belongs to."""
 
@@ -40,7 +40,7 @@ class Highlight:
     share: float
 
 
-@dataclass(frozen=True)
+@frozen
 class Reasoning:
     """`base` and the shares add up to `score`: the log-odds of `label` (against `rival`), or the predicted number."""
 
@@ -58,7 +58,7 @@ class Reasoning:
     absent: list[Share]
 
 
-@dataclass(frozen=True)
+@frozen
 class Explained:
     # What the model read, after any stripping; highlights point into it.
     text: str

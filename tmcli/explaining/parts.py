@@ -1,17 +1,16 @@
 """A text's weighted vector, cut into one part for each occurrence of a term. The parts add up to the vector."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Array, Longs, offsets_of, owners
 from tmcli.explaining.naming import feature_names, type_of
 from tmcli.explaining.places import Passage, sources
 from tmcli.features.vocabulary import Vocabulary
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr
 
 
-@dataclass(frozen=True)
+@frozen
 class Parts:
     terms: list[str]
     # For each occurrence: a row, the number of its term, and its tokens. A measure of the whole text has none.

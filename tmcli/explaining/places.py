@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from tmcli.features.ngrams import Ngrams
 from tmcli.features.types.chars import Chars
 from tmcli.features.types.hashing import Hashing
 from tmcli.features.types.words import Words
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr
 from tmcli.text.analyzer import Analyzer
 from tmcli.text.spans import PackedTexts
@@ -30,7 +31,7 @@ Place = tuple[str | None, tuple[int, ...]]
 Source = tuple[Place, int, float]
 
 
-@dataclass(frozen=True)
+@frozen
 class Passage:
     """One text, as a model reads it."""
 

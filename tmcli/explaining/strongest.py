@@ -1,7 +1,7 @@
 """The terms that speak most for each class, whatever the text."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tmcli.explaining.effects import effect_of, empty_rows
 from tmcli.explaining.naming import feature_names, type_of
 from tmcli.features.blocks import Block, Shard, Wording
 from tmcli.features.ngrams import Ngrams
+from tmcli.frozen import frozen
 from tmcli.mining.ranking import best_entries
 from tmcli.model import Model
 from tmcli.sparse import Csr, side_by_side
@@ -24,13 +25,13 @@ _EFFECTS_AT_ONCE, _WORDS_AT_ONCE = 1_000_000, 50_000
 _LEAST_WEIGHT = 1e-9
 
 
-@dataclass(frozen=True)
+@frozen
 class Weighted:
     term: str
     weight: float
 
 
-@dataclass(frozen=True)
+@frozen
 class ClassTerms:
     # None for a regression model, whose terms raise and lower the number.
     label: str | None
@@ -38,7 +39,7 @@ class ClassTerms:
     against: list[Weighted]
 
 
-@dataclass(frozen=True)
+@frozen
 class TrainingWords:
     """What a model's corpus tells of its words; empty for an exported model."""
 

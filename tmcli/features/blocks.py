@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 from tmcli.arrays import Array, Floats
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.sparse import Csr
 from tmcli.text.analyzer import Analyzer
@@ -16,7 +17,7 @@ from tmcli.text.tokens import Lexicon, Terms, Tokens
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
+@frozen
 class Shard:
     """Consecutive documents. Their texts and metadata are fetched only for a feature type that asks."""
 
@@ -37,7 +38,7 @@ class Shard:
         return Shard(self.tokens.take(rows), lambda: taken(self.texts()), lambda name: taken(self.column(name)), stored)
 
 
-@dataclass(frozen=True)
+@frozen
 class Wording:
     """The lexicon that some shards' tokens point into, and the analyzer that makes terms of it."""
 
@@ -49,7 +50,7 @@ class Wording:
         return self.analyzer.terms(self.lexicon, punctuation=True)
 
 
-@dataclass(frozen=True)
+@frozen
 class TrainingText:
     """The training documents, and nothing else: all that a feature type may learn from."""
 

@@ -1,8 +1,7 @@
 """The feature types and the lowest document frequency that suit some training documents."""
 
-from dataclasses import dataclass
-
 from tmcli.features.registry import AUTO
+from tmcli.frozen import frozen
 from tmcli.truth import Task
 
 # In tokens. Character n-grams take ten times the room of words, and add little where texts are long and many.
@@ -11,7 +10,7 @@ _SMALL_CORPUS, _MODEST_CORPUS = 200_000, 2_000_000
 _TOKENS_FOR_EACH_MIN_DF = 10_000_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Profile:
     """Of the train part."""
 

@@ -1,7 +1,7 @@
 """Fits a recipe to some rows. The statistics are kept, so that trying another weighting costs little."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from tmcli.errors import InputError
 from tmcli.features import statistics
 from tmcli.features.recipe import AS_IS, BY_TEXT_LENGTH, UNIT_LENGTH, Recipe
 from tmcli.features.weighting import SATURATING, Weighting
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
@@ -23,7 +24,7 @@ class NoFeatureError(InputError):
     """The selection keeps nothing."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Layout:
     """The blocks of a matrix."""
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from tmcli.arrays import Array, Doubles, Longs
 from tmcli.errors import InputError
 from tmcli.features.blocks import Block, Shard, Wording
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr
 from tmcli.states import well_typed
 
@@ -18,7 +19,7 @@ MOST_DEVIATIONS = 5
 _MOST_FEATURES = 2**26
 
 
-@dataclass(frozen=True)
+@frozen
 class Fixed(Block):
     """Its fields are its state. It computes all of its features, and then drops those that it does not keep."""
 

@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any, ClassVar, Self
@@ -15,6 +15,7 @@ from tmcli.errors import InputError
 from tmcli.features.blocks import Block, Shard, TrainingText, Wording
 from tmcli.features.frequent import frequent
 from tmcli.features.pairs import PairTable, pairs_by_document
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr, count_ids
 from tmcli.text.tokens import Sequences
 
@@ -23,7 +24,7 @@ LONGEST_NGRAM = 10
 _LONGEST_STORED = 100
 
 
-@dataclass(frozen=True)
+@frozen
 class Ngrams(Block):
     """`grams[i]` has a row of unit numbers for each n-gram of one order; orders ascend."""
 

@@ -1,13 +1,14 @@
 """Turns raw feature values into weighted vectors, with statistics that come from the training rows alone."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from tmcli.features.weighting import AUGMENTED, BINARY, COUNT, LOGARITHMIC, RELATIVE, SATURATING
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.sparse import Csr
 from tmcli.states import well_typed
@@ -17,7 +18,7 @@ AS_IS, UNIT_LENGTH, BY_TEXT_LENGTH = range(3)
 _LOGARITHMS = (1 + np.log(np.arange(256).clip(1))).astype(np.float32)
 
 
-@dataclass(frozen=True)
+@frozen
 class Recipe:
     # Each block's first column, and the total width.
     starts: Longs

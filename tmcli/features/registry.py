@@ -1,16 +1,16 @@
 """The feature types that `--type` can name."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tmcli import lazy
 from tmcli.errors import unknown
+from tmcli.frozen import frozen
 
 if TYPE_CHECKING:
     from tmcli.features.blocks import Block
 
 
-@dataclass(frozen=True)
+@frozen
 class FeatureType:
     # Below tmcli.features.types, as `module:Class`.
     location: str

@@ -1,7 +1,6 @@
 """Fitted blocks side by side: the whole path from tokens to raw feature values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,13 @@ from tmcli.errors import InputError
 from tmcli.features.blocks import Block, Shard, TrainingText, Wording
 from tmcli.features.fitting import Layout
 from tmcli.features.registry import block_class, parse_type
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr, side_by_side
 from tmcli.states import well_typed
 from tmcli.text.analyzer import Analyzer
 
 
-@dataclass(frozen=True)
+@frozen
 class Vocabulary:
     analyzer: Analyzer
     # By their `--type`, in column order.

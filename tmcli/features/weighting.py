@@ -1,10 +1,11 @@
 """The ways to weigh terms, by name. docs/features.md gives the formulas."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from tmcli.errors import InputError, unknown
+from tmcli.frozen import frozen
 
 BINARY, COUNT, RELATIVE, LOGARITHMIC, SATURATING, AUGMENTED = range(6)
 
@@ -30,7 +31,7 @@ SCALINGS = ("l2", "length", "max", "max:N", "range", "none")
 SELECTIONS = ("frequency", "chi2", "information-gain")
 
 
-@dataclass(frozen=True)
+@frozen
 class Weighting:
     """All that turns raw feature values into the vectors that a learner sees."""
 

@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import sqrt
 
+from tmcli.frozen import frozen
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
 from tmcli.learners.registry import LEARNERS
 from tmcli.learners.trials import Material, Trial, Trials
@@ -28,7 +28,7 @@ _BLOCK_WEIGHTS = [0.1, 0.2, 0.3, 0.6, 1.0, 1.7, 3.0]
 _PRESENCE = {"weighting": "binary", "scaling": "l2"}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Axis:
     """Settings in a row, of which neighbours are alike."""
 

@@ -1,15 +1,15 @@
 """Turns a model's scores into probabilities and labels."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats
+from tmcli.frozen import frozen
 from tmcli.truth import Task
 
 
-@dataclass(frozen=True)
+@frozen
 class Decision:
     """Log-odds are `slopes · score + offsets`. With several labels, a label also loses by its best rival's lead."""
 

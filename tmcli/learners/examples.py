@@ -1,13 +1,13 @@
 """What a learner is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Bools, Floats, Longs
 from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.piles import Piles
 from tmcli.sparse import Csr
@@ -16,7 +16,7 @@ from tmcli.truth import Task, Truth
 _BALANCE_POWERS = {"none": 0.0, "mild": 0.3, "balanced": 1.0}
 
 
-@dataclass(frozen=True)
+@frozen
 class Examples:
     """Weighted vectors and their truth. Every class has at least one document."""
 

@@ -1,6 +1,6 @@
 """Fits a recipe and then a learner to some documents' raw counts."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.features.fitting import Layout, RecipeFitter
 from tmcli.features.recipe import Recipe
 from tmcli.features.weighting import Weighting
+from tmcli.frozen import frozen
 from tmcli.learners.examples import Examples
 from tmcli.learners.registry import LEARNERS, SHARED
 from tmcli.learners.shapes.shape import Shape
@@ -25,7 +26,7 @@ BLOCK_WEIGHT_PREFIX = "weight."
 _RESUMING = ("svm", "nbsvm", "ridge")
 
 
-@dataclass(frozen=True)
+@frozen
 class Plan:
     """A learner and the settings that differ from their defaults: all that repeats a model on the same features."""
 
@@ -52,7 +53,7 @@ class Plan:
         return Weighting(**{**suited, **fixed, **own}, block_weights=blocks)
 
 
-@dataclass(frozen=True)
+@frozen
 class Fitted:
     recipe: Recipe
     # The columns that the recipe keeps, where the shape takes only those.

@@ -1,10 +1,11 @@
 """The learners that `--learner` can name. Imports no array library."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from tmcli.errors import InputError, unknown
 from tmcli.features.weighting import SCALINGS, SCHEMES
+from tmcli.frozen import frozen
 from tmcli.parameters import Parameter, Settings
 
 AUTO = "auto"
@@ -17,7 +18,7 @@ NUMBERS = ("regression",)
 EVERY_TASK = (*CLASSES, *NUMBERS)
 
 
-@dataclass(frozen=True)
+@frozen
 class Learner:
     # Below tmcli.learners.methods, as `module:function`. It takes `Examples` and settings, and gives a `Shape`.
     location: str

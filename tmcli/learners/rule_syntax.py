@@ -4,10 +4,10 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain, product
 
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 
 # Terms as written, and whether each must be present or absent.
 Clause = tuple[tuple[str, bool], ...]
@@ -23,7 +23,7 @@ _LABEL = re.compile(rf"\s*+(?:(?P<quoted>{_QUOTED})|(?P<bare>.*?\S))(?:\s+#.*)?\
 _EXAMPLE = 'write a rule as: refund AND NOT "thank you" -> billing'
 
 
-@dataclass(frozen=True)
+@frozen
 class Rule:
     path: str
     line: int

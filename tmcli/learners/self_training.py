@@ -1,12 +1,13 @@
 """Self-training: a model labels the unlabelled documents that it is surest of, and is fitted again with them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 
 import numpy as np
 
 from tmcli.arrays import Bools, Floats, Longs, offsets_of, owners
 from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.learners.fitting import Fitted, Plan, Sample
 from tmcli.learners.training import Trained, train
 from tmcli.learners.trials import Material
@@ -34,7 +35,7 @@ def self_train(material: Material, plan: Plan, workers: Workers) -> Trained:
     return train(_SelfTraining(**{f.name: getattr(material, f.name) for f in fields(material)}), plan, workers)
 
 
-@dataclass(frozen=True)
+@frozen
 class _SelfTraining(Material):
     def sample(self, rows: Longs) -> Sample:
         return _Pupil(self, rows)

@@ -1,7 +1,6 @@
 """Examples as most learners take them: one matrix in memory, perhaps of only the most telling features."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from tmcli.arrays import Array, Doubles, Floats, Longs
 from tmcli.errors import InputError
 from tmcli.features import statistics
+from tmcli.frozen import frozen
 from tmcli.learners import memory
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.linear import Linear
@@ -27,7 +27,7 @@ _RARITY_PENALTY = 3
 UNLIKELY = -4.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     vectors: Csr
     # The features that it holds, out of `width`.

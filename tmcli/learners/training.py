@@ -1,12 +1,12 @@
 """From a plan, or from no plan at all, to a fitted and calibrated model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.learners import choosing
 from tmcli.learners.decision import Decision
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Fitted, Plan
@@ -18,7 +18,7 @@ from tmcli.phrasing import counted
 from tmcli.truth import Task, Truth
 
 
-@dataclass(frozen=True)
+@frozen
 class Trained:
     plan: Plan
     fitted: Fitted

@@ -1,7 +1,7 @@
 """Tries plans on documents that they were not fitted on. No test document ever comes here."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from tmcli.arrays import Array, Floats, Longs
 from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.errors import InputError
 from tmcli.features.fitting import Layout
+from tmcli.frozen import frozen
 from tmcli.lanes import LANES
 from tmcli.learners.calibration import calibrate, merit
 from tmcli.learners.decision import Decision
@@ -33,7 +34,7 @@ _SAMPLED_SHARE = 0.4
 _MOST_SPARED = 0.03
 
 
-@dataclass(frozen=True)
+@frozen
 class Material:
     """A corpus's raw counts, and the documents in it that may be learned from."""
 
@@ -84,7 +85,7 @@ class Material:
         return self.counts(rows).whole(), places
 
 
-@dataclass(frozen=True)
+@frozen
 class Trial:
     plan: Plan
     decision: Decision

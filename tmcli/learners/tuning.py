@@ -9,6 +9,7 @@ import numpy as np
 
 from tmcli import feedback
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
 from tmcli.learners.grids import GRID, Grid, every_combination, nearby_changes
 from tmcli.learners.training import parameters_of
@@ -22,7 +23,7 @@ _SHARES = (0.2, 0.5)
 _FEWEST_DOCUMENTS, _FEWEST_A_CLASS = 1000, 10
 
 
-@dataclass(frozen=True)
+@frozen
 class Search:
     method: str
     # In seconds.

@@ -1,11 +1,11 @@
 """How much more often two things occur together than chance would have it."""
 
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from tmcli.arrays import Array, Doubles
+from tmcli.frozen import frozen
 
 
 def deviance(observed: Array, expected: Array) -> Doubles:
@@ -25,7 +25,7 @@ def _log_factorials(highest: float) -> Doubles:
     return np.append(0, np.cumsum(np.log(np.arange(1, highest + 1))))
 
 
-@dataclass(frozen=True)
+@frozen
 class Tables:
     """Two-by-two tables: among `total` cases, how many have the first thing, the second, and both."""
 

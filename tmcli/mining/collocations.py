@@ -1,10 +1,9 @@
 """Scores n-grams as phrases: by the weakest of the bonds that hold each together."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Ints, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.mining.association import Tables
 from tmcli.mining.lookup import Levels
 
@@ -15,7 +14,7 @@ _MIN_NPMI = 0.25
 _FRAGMENT = 0.75
 
 
-@dataclass(frozen=True)
+@frozen
 class Collocations:
     # Places among all the n-grams, ascending.
     columns: Longs

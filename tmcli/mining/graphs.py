@@ -1,13 +1,14 @@
 """Graphs: components, PageRank, hubs and authorities, and GraphML."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import IO, Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Doubles, Longs
 from tmcli.escaping import inert
+from tmcli.frozen import frozen
 
 DAMPING = 0.85
 _ROUNDS, _SETTLED = 300, 1e-11
@@ -52,7 +53,7 @@ def hubs_and_authorities(sources: Longs, targets: Longs, nodes: int) -> tuple[Do
     return hubs, authorities
 
 
-@dataclass(frozen=True)
+@frozen
 class Graph:
     """Attributes are columns of numbers or strings, with a value for each node or each edge."""
 

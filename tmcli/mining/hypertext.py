@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from posixpath import dirname, join, normpath
 from urllib.parse import unquote, urljoin, urlsplit
@@ -10,13 +9,14 @@ from urllib.parse import unquote, urljoin, urlsplit
 import numpy as np
 
 from tmcli.arrays import Longs
+from tmcli.frozen import frozen
 
 # An anchor text that leads to more pages than this, such as "Next", describes none of them.
 _MOST_TARGETS = 10
 _INDEX_PAGES = ("index.html", "index.htm")
 
 
-@dataclass(frozen=True)
+@frozen
 class Hypertext:
     pages: int
     # Source, target and anchor text of each link between two different pages.

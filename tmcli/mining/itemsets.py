@@ -4,12 +4,11 @@ A set grows only by items commoner than its last one, so it is met once. For clo
 prefix-preserving extension of LCM (Uno et al. 2004).
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Array, Ints, Longs, offsets_of, owners, select_runs
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.parallel import SERIAL, Workers
 from tmcli.sparse import Csr
@@ -25,7 +24,7 @@ _ITEMS_A_SET = 8
 _TASK = 5
 
 
-@dataclass(frozen=True)
+@frozen
 class Itemsets:
     sets: Sequences
     counts: Ints

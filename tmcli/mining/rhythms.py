@@ -1,11 +1,11 @@
 """What comes back at fixed intervals, and what tends to follow what."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Longs
+from tmcli.frozen import frozen
 from tmcli.mining.association import Tables, excess
 from tmcli.mining.calendar import EPOCH_WEEKDAY, WEEKDAYS
 from tmcli.mining.series import Series
@@ -18,7 +18,7 @@ LONGEST_LAG = 7
 _MOST_LAGGED = 1000
 
 
-@dataclass(frozen=True)
+@frozen
 class Cycle:
     length: int
     period: str
@@ -46,7 +46,7 @@ class Cycle:
         return special.get((self.period, self.length), f"every {self.length} {self.period}s")
 
 
-@dataclass(frozen=True)
+@frozen
 class Recurrence:
     row: int
     cycle: Cycle
@@ -95,7 +95,7 @@ def recurrences(series: Series) -> Iterator[Recurrence]:
         yield Recurrence(row, cycle, phase, times[due[came]], chances, upcoming, lift, float(scores[row, slot]))
 
 
-@dataclass(frozen=True)
+@frozen
 class Succession:
     first: int
     then: int

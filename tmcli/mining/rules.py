@@ -1,17 +1,16 @@
 """Association rules with one conclusion, from a complete list of frequent sets."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Array, Bools, offsets_of
+from tmcli.frozen import frozen
 from tmcli.mining.association import Tables
 from tmcli.mining.itemsets import Itemsets
 from tmcli.mining.lookup import Levels
 from tmcli.text.tokens import Sequences
 
 
-@dataclass(frozen=True)
+@frozen
 class Rules:
     # Each rule's conditions, then its conclusion.
     items: Sequences

@@ -1,11 +1,11 @@
 """Counts over time, with what chance would give: their slopes, bursts and sparklines."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Doubles, Longs
+from tmcli.frozen import frozen
 from tmcli.mining.association import excess
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
@@ -17,7 +17,7 @@ _LONGEST_BURST = 1 / 16
 _LENGTHS = 24
 
 
-@dataclass(frozen=True)
+@frozen
 class Series:
     """A row for each subject, and a column for each period that has documents."""
 
@@ -78,7 +78,7 @@ class Series:
         return "".join(_BLOCKS[height] if size else " " for height, size in zip(heights, exposure, strict=True))
 
 
-@dataclass(frozen=True)
+@frozen
 class Burst:
     row: int
     # The columns from `start` to before `end`.

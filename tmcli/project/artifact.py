@@ -3,12 +3,12 @@
 import json
 import mmap
 import os
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tmcli.errors import DamagedError
+from tmcli.frozen import frozen
 from tmcli.project.hashing import hash_bytes, hash_file
 from tmcli.project.manifest import Input, Json, Manifest, Origin
 from tmcli.project.refs import Ref
@@ -23,7 +23,7 @@ class DamagedArtifactError(DamagedError):
         return type(self), (self.ref, self._cause)
 
 
-@dataclass(frozen=True)
+@frozen
 class Artifact:
     kind: str
     name: str

@@ -2,18 +2,19 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any, Self
 
 from tmcli.checkpoints import Checkpoints
+from tmcli.frozen import frozen
 from tmcli.project.hashing import Hasher, hash_bytes
 
 # Work that is over sooner than this is cheaper to repeat than to save.
 WORTHWHILE_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
+@frozen
 class CheckpointFiles(Checkpoints):
     folder: Path
     name: str = ""

@@ -1,11 +1,12 @@
 """What is recorded about one version of an artifact."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from tmcli.errors import DamagedError
+from tmcli.frozen import frozen
 from tmcli.project.hashing import hash_json
 from tmcli.project.refs import Ref, is_name
 
@@ -15,7 +16,7 @@ MANIFEST = "manifest.json"
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class Input:
     """A version that an artifact rests on. A pinned one is never replaced by a newer version."""
 
@@ -31,7 +32,7 @@ class Input:
         return Ref(kind, self.name, self.version if self.pinned else None)
 
 
-@dataclass(frozen=True)
+@frozen
 class Origin:
     """All that decides an artifact's content."""
 
@@ -48,7 +49,7 @@ class Origin:
         return hash_json([self.revision, self.options, inputs, list(self.sources.values()), self.promoted_from])
 
 
-@dataclass(frozen=True)
+@frozen
 class Manifest:
     origin: Origin
     # File name to its size and hash.

@@ -2,9 +2,9 @@
 
 import re
 import sys
-from dataclasses import dataclass
 
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 
 DEFAULT = "default"
 _NAME = re.compile(r"\w([\w.+-]{0,98}[\w+-])?")
@@ -29,7 +29,7 @@ def refuse_device_name(name: str) -> None:
         raise InputError(f"{name!r} cannot name an artifact: on Windows it names a device, and no folder can have it")
 
 
-@dataclass(frozen=True)
+@frozen
 class Ref:
     kind: str
     name: str = DEFAULT

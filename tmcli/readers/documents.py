@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from tmcli.frozen import frozen
 from tmcli.states import well_typed
 
 # The columns of documents whose labels are on tokens or spans; each cell is a list.
@@ -32,7 +33,7 @@ class Documents:
     columns: dict[str, list[Any]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Choices:
     """How one input was read."""
 
@@ -60,7 +61,7 @@ class Choices:
         return well_typed(cls(**values))
 
 
-@dataclass(frozen=True)
+@frozen
 class Rejected:
     """A malformed record that --skip-bad set aside."""
 

@@ -1,12 +1,12 @@
 """How to read files. Every field is the command-line flag of the same name; left unset, it is found from the file."""
 
-from dataclasses import dataclass
+from tmcli.frozen import frozen
 
 # What the offsets of spans may count.
 CHARACTERS, UTF16 = "characters", "utf-16"
 
 
-@dataclass(frozen=True)
+@frozen
 class ReadOptions:
     text: tuple[str, ...] = ()
     label: tuple[str, ...] = ()

@@ -1,10 +1,11 @@
 """Rocchio's feedback: moves queries towards some documents, and away from others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from tmcli.arrays import Bools, Doubles, Longs, offsets_of, owners, select_runs
+from tmcli.frozen import frozen
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.models import half_ways, term_weights
 from tmcli.retrieval.queries import Bags, Entries
@@ -17,7 +18,7 @@ from tmcli.text.tokens import Sequences
 TOP_HITS, RELEVANT, IRRELEVANT = 2 / 3, 0.75, -0.15
 
 
-@dataclass(frozen=True)
+@frozen
 class Pulls:
     """Each entry pulls a query towards a document, or pushes it away if its weight is negative."""
 

@@ -1,12 +1,12 @@
 """Decides which documents of a segment satisfy many Boolean conditions: by postings, then by positions if need be."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
 from tmcli.arrays import Ints, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.retrieval.segment import Segment
 
@@ -19,7 +19,7 @@ _BLOCK = 64
 Condition = tuple[int, tuple[int, ...], int]
 
 
-@dataclass(frozen=True)
+@frozen
 class Conditions:
     """The steps come first, and every other condition after its parts."""
 

@@ -1,11 +1,12 @@
 """Queries as weighted bags of keys, many at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
+from tmcli.frozen import frozen
 from tmcli.retrieval.vocabulary import CHARACTER, STOP, pair_keys, pair_starts
 from tmcli.sparse import Csr
 from tmcli.text.tokens import Sequences
@@ -14,7 +15,7 @@ from tmcli.text.tokens import Sequences
 Entries = tuple[Array, Array, Array]
 
 
-@dataclass(frozen=True)
+@frozen
 class Bags:
     """Bag `i` gives `weights[offsets[i]:offsets[i + 1]]` to the keys `keys[columns[...]]`. Keys ascend."""
 

@@ -1,12 +1,13 @@
 """Answers queries: analyses them, applies feedback, and ranks by words, by vectors or by both."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from tmcli import lazy
 from tmcli.arrays import Bools, Floats, unit_rows
+from tmcli.frozen import frozen
 from tmcli.parallel import SERIAL, Workers
 from tmcli.retrieval import expansion, fusion, proximity
 from tmcli.retrieval.boolean import BooleanQueries
@@ -33,7 +34,7 @@ _ROUND_QUERIES, _ROUND_HITS = 50_000, 2_000_000
 _ROUND_MATCHES = 1 << 25
 
 
-@dataclass(frozen=True)
+@frozen
 class Examples:
     """What the user chose, for one query: documents by number, and texts from outside the corpus."""
 
@@ -45,7 +46,7 @@ class Examples:
         return bool(self.relevant or self.irrelevant or self.texts)
 
 
-@dataclass(frozen=True)
+@frozen
 class Queries:
     """Some queries in every form that a rank needs."""
 
@@ -57,7 +58,7 @@ class Queries:
     vectors: Floats | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Answer:
     hits: Hits
     # As they were last searched, so after any feedback.
@@ -66,7 +67,7 @@ class Answer:
     shares: dict[str, Floats] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Searcher:
     index: Index
     settings: Settings

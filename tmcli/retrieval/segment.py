@@ -1,11 +1,11 @@
 """A part of the index that is complete in itself: some documents' postings, term sequences and texts."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, narrowed, offsets_of, select_runs
+from tmcli.frozen import frozen
 from tmcli.retrieval.store import Store, string_at
 from tmcli.retrieval.vocabulary import CHARACTER, STOP, Vocabulary, is_pair, pair_keys, pair_starts
 from tmcli.sparse import Csr, count_ids
@@ -66,7 +66,7 @@ def _titled_postings(postings: Csr) -> dict[str, Array]:
     return {**_plain_postings(merged), "title_counts": narrowed(in_title)}
 
 
-@dataclass(frozen=True)
+@frozen
 class Postings:
     """For each of some keys, a run of the documents that hold it, and how often each does."""
 

@@ -1,10 +1,11 @@
 """How documents are ranked. A field is the flag of the same name; docs/search.md gives the formulas."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import fields
 
 from tmcli.errors import InputError, unknown
 from tmcli.features.weighting import SCHEMES
+from tmcli.frozen import frozen
 
 RANKS = ("bm25", "tfidf", "likelihood", "lsi", "dense", "hybrid")
 BY_MEANING = ("dense", "hybrid")
@@ -24,7 +25,7 @@ _APPLIES_TO = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Settings:
     rank: str = "bm25"
     boolean: bool = False

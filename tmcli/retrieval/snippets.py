@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from tmcli.frozen import frozen
 from tmcli.retrieval.vocabulary import Vocabulary
 from tmcli.text.interning import intern, split_lines
 from tmcli.text.spans import PackedTexts
@@ -15,7 +15,7 @@ _LEAD_CHARACTERS = 40
 _ELLIPSIS = "…"
 
 
-@dataclass(frozen=True)
+@frozen
 class Snippet:
     text: str
     # The stretches (start, end) of the text that match the query.

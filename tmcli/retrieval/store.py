@@ -1,10 +1,10 @@
 """What an index needs from wherever its arrays are kept, and how strings are kept in arrays."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Protocol
 
 from tmcli.arrays import Array, Longs, narrowed, select_runs
+from tmcli.frozen import frozen
 from tmcli.text.spans import PackedTexts
 
 
@@ -20,7 +20,7 @@ class Store(Protocol):
     def runs(self, names: list[str], offsets: Array, runs: Array) -> tuple[list[Array], Longs]: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class InMemory:
     arrays: Mapping[str, Array]
 

@@ -1,13 +1,13 @@
 """One pass over the segments finds the best documents for a whole batch of queries."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Floats
+from tmcli.frozen import frozen
 from tmcli.parallel import SERIAL, Workers
 from tmcli.retrieval.boolean import BooleanQueries
 from tmcli.retrieval.index import Index
@@ -26,7 +26,7 @@ class Space(Protocol):
     def encode(self, texts: Sequence[str], bags: Bags) -> Floats: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class Scope:
     """Which documents can be hits."""
 

@@ -1,12 +1,12 @@
 """Parses Boolean queries. From loosest to tightest: OR, AND (also unwritten), NOT, NEAR."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 
 NEAR_BY_DEFAULT, DEEPEST_NESTING = 10, 50
 _QUOTES = '"“”„«»'
@@ -24,30 +24,30 @@ class Word(NamedTuple):
     is_prefix: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Phrase:
     words: tuple[Word, ...]
     position: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Near:
     left: "Node"
     right: "Node"
     distance: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Not:
     part: "Node"
 
 
-@dataclass(frozen=True)
+@frozen
 class All:
     parts: tuple["Node", ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class AnyOf:
     parts: tuple["Node", ...]
 

@@ -1,11 +1,11 @@
 """Keeps the best documents of each query. Equal scores go by id, the greater first, as in trec_eval."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs, aligned_zeros
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.queries import Bags
@@ -21,7 +21,7 @@ _FLOOR = 1e-6
 _LEAST_COSINE = 1e-4
 
 
-@dataclass(frozen=True)
+@frozen
 class Hits:
     """A row for each query, best first. Past a query's last hit the document is -1."""
 
@@ -52,7 +52,7 @@ class Hits:
         return Hits(self.documents[:, :depth], self.scores[:, :depth])
 
 
-@dataclass(frozen=True)
+@frozen
 class Weights:
     """A segment's side of the scores. The keys that `row_of` gives a row have their weights there too."""
 
@@ -73,7 +73,7 @@ class Weights:
         return cls(postings, priors, row_of, rows)
 
 
-@dataclass(frozen=True)
+@frozen
 class Candidates:
     """The documents of a segment that can be hits."""
 

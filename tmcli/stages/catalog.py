@@ -1,10 +1,10 @@
 """The kinds of artifact and the stages that make them. Imports no stage's code, so skipping one is cheap."""
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass
 from typing import Any
 
 from tmcli.errors import InputError, unknown
+from tmcli.frozen import frozen
 from tmcli.learners.registry import AUTO, check_task
 from tmcli.project.manifest import Json
 from tmcli.stages import options, sources
@@ -42,7 +42,7 @@ def check_learner(asked: options.TrainOptions, task: str) -> None:
         check_task(asked.learner, task)
 
 
-@dataclass(frozen=True)
+@frozen
 class Stage:
     kind: str
     # Also the name of the module in tmcli.stages whose `build(job, options)` returns the summary.

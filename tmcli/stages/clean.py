@@ -1,9 +1,9 @@
 """Chooses the versions that `tmcli clean` removes."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from tmcli.errors import DamagedError, InputError
+from tmcli.frozen import frozen
 from tmcli.project import cleaning
 from tmcli.project.artifact import DamagedArtifactError
 from tmcli.project.manifest import Origin
@@ -15,7 +15,7 @@ from tmcli.stages.catalog import GATED, STAGES
 _ONLY_WHEN_NAMED = ("corpus", "model")
 
 
-@dataclass(frozen=True)
+@frozen
 class Selection:
     kind: str | None = None
     ref: Ref | None = None

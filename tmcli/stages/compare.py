@@ -1,7 +1,6 @@
 """Scores several models on the same documents, and tests each against the first. Nothing is stored."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from tmcli.evaluation.names import headline, resolve, scale_of
 from tmcli.evaluation.paired import leaderboard
 from tmcli.evaluation.scored import Scored, is_among, with_classes
 from tmcli.evaluation.statistic import Groups
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.project.artifact import Artifact
 from tmcli.project.manifest import Json
@@ -44,7 +44,7 @@ _MOST_COUNTS = 1_000_000
 _FEW_DOCUMENTS = 100
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     # By what each is called in the result, the baseline first.
     names: Mapping[str, str]
@@ -58,14 +58,14 @@ class Request:
     seed: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     summary: Json
     # From a name and how many are wanted each way, to the items on which it differs from the baseline.
     flipped: Callable[[str, int | None], list[Json]]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Ground:
     scored: list[Scored]
     lookup: Lookup

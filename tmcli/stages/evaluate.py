@@ -1,7 +1,6 @@
 """Scores a model on documents that it was not fitted on: a part of the split, folds of train, or labelled files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from tmcli.evaluation.gates import SLACK
 from tmcli.evaluation.metrics import score, values
 from tmcli.evaluation.names import headline, scale_of
 from tmcli.evaluation.scored import Scored, is_among, numbers_among, with_classes
+from tmcli.frozen import frozen
 from tmcli.model import Model
 from tmcli.parallel import Workers
 from tmcli.phrasing import counted, listed
@@ -28,7 +28,7 @@ from tmcli.stages.stored.split import Split
 from tmcli.truth import Truth
 
 
-@dataclass(frozen=True)
+@frozen
 class Judged:
     scored: Scored
     summary: Json

@@ -1,7 +1,7 @@
 """Explains a model as it is, and its decisions. Nothing is stored, and nothing is rebuilt."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from tmcli.explaining.decisions import Reasoning, class_number, counts_of, expla
 from tmcli.explaining.effects import is_additive
 from tmcli.explaining.strongest import ClassTerms, TrainingWords, strongest_terms
 from tmcli.explaining.structure import steps_taken, written_model
+from tmcli.frozen import frozen
 from tmcli.model import Model
 from tmcli.parallel import Workers
 from tmcli.parts import PARTS, TRAIN
@@ -44,7 +45,7 @@ _OPENING = 300
 Answer = str | list[str] | float | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Overview:
     learner: str
     task: str
@@ -55,7 +56,7 @@ class Overview:
     structure: list[str]
 
 
-@dataclass(frozen=True)
+@frozen
 class Document:
     text: str
     id: str | None = None
@@ -67,7 +68,7 @@ class Document:
     true: Answer = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Neighbour:
     id: str
     similarity: float
@@ -76,7 +77,7 @@ class Neighbour:
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Explanation:
     id: str | None
     part: str | None
@@ -89,7 +90,7 @@ class Explanation:
     neighbours: list[Neighbour]
 
 
-@dataclass(frozen=True)
+@frozen
 class Shelf:
     """The documents that a model of the project came from; an exported one has none."""
 

@@ -1,11 +1,12 @@
 """Writes an artifact out for other tools."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from tmcli import lazy
 from tmcli.errors import InputError, unknown
+from tmcli.frozen import frozen
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
@@ -17,7 +18,7 @@ from tmcli.writers.batches import Batch
 from tmcli.writers.files import replacing_packed, suffix_of
 
 
-@dataclass(frozen=True)
+@frozen
 class Exporter:
     """Functions are named as `module:function`, below tmcli.stages.exports."""
 

@@ -4,13 +4,13 @@ import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Longs, owners
 from tmcli.errors import InputError, unknown
+from tmcli.frozen import frozen
 from tmcli.readers.cells import Faults, as_text
 from tmcli.readers.dates import DateParser, holds_dates
 from tmcli.readers.numbers import NumberParser
@@ -27,7 +27,7 @@ _ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class _Condition:
     written: str
     column: str

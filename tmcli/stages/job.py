@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tmcli import feedback
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.project.artifact import Artifact, DamagedArtifactError
 from tmcli.project.draft import Draft
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
+@frozen
 class Job:
     # By kind: the stage's inputs and all that they rest on.
     inputs: dict[str, Artifact]
@@ -46,7 +47,7 @@ class Job:
         return {**vars(self), "pipeline": None}
 
 
-@dataclass(frozen=True)
+@frozen
 class Outcome:
     artifact: Artifact
     built: bool

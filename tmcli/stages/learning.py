@@ -1,10 +1,11 @@
 """Does what train's options ask: one plan, a search, self-training, one-class learning, or a user's rules."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from tmcli.features.registry import parse_type
+from tmcli.frozen import frozen
 from tmcli.learners import grids
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
 from tmcli.learners.registry import AUTO, LEARNERS, ONE_CLASS
@@ -16,7 +17,7 @@ from tmcli.phrasing import counted
 from tmcli.stages.options import TrainOptions
 
 
-@dataclass(frozen=True)
+@frozen
 class Learned:
     trained: Trained
     # Of a search, the best first, each with the share of the training documents that it was fitted on.

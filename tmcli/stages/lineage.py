@@ -1,15 +1,14 @@
 """One artifact of each kind, all resting on each other."""
 
-from dataclasses import dataclass
-
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.project.artifact import Artifact, DamagedArtifactError
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
 from tmcli.stages.job import whole_version
 
 
-@dataclass(frozen=True)
+@frozen
 class Link:
     artifact: Artifact
     pinned: bool

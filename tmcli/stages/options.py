@@ -1,14 +1,15 @@
 """Each stage's options. A field is the flag of the same name, and all of them are part of the artifact's key."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from tmcli.embeddings.names import DEFAULT_ENCODER
+from tmcli.frozen import frozen
 from tmcli.readers.options import ReadOptions
 from tmcli.retrieval.settings import Settings
 
 
-@dataclass(frozen=True)
+@frozen
 class IngestOptions:
     reading: ReadOptions = field(default_factory=ReadOptions)
     on_duplicate: str | None = None
@@ -16,7 +17,7 @@ class IngestOptions:
     discard_labels: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class SplitOptions:
     test_size: float | None = None
     validation_size: float | None = None
@@ -27,7 +28,7 @@ class SplitOptions:
     seed: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class PreprocessOptions:
     language: str | None = None
     stem: bool | None = None
@@ -38,14 +39,14 @@ class PreprocessOptions:
     token_pattern: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class EmbedOptions:
     # A hub name, or a folder's absolute path.
     encoder: str = DEFAULT_ENCODER
     strip: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class FeaturizeOptions:
     type: tuple[str, ...] = ()
     min_df: int | None = None
@@ -57,7 +58,7 @@ class FeaturizeOptions:
     seed: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class TrainOptions:
     learner: str = "auto"
     # KEY=VALUE
@@ -70,7 +71,7 @@ class TrainOptions:
     self_train: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class EvaluateOptions:
     on: str = "test"
     cv: bool = False
@@ -80,7 +81,7 @@ class EvaluateOptions:
     files: dict[str, Any] | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class ClusterOptions:
     k: int | None = None
     method: str = "auto"
@@ -97,7 +98,7 @@ class ClusterOptions:
     phrases: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class TopicsOptions:
     k: int | None = None
     method: str = "nmf"
@@ -106,13 +107,13 @@ class TopicsOptions:
     min_df: int | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class IndexOptions:
     dimensions: int | None = None
     anchors: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class SearchOptions(Settings):
     # One of these two files is given.
     queries: str | None = None

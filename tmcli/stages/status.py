@@ -1,8 +1,9 @@
 """What a project holds, what state each artifact is in, and what to run next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from tmcli.frozen import frozen
 from tmcli.project.artifact import Artifact, DamagedArtifactError
 from tmcli.project.manifest import Json
 from tmcli.project.refs import DEFAULT, Ref
@@ -16,7 +17,7 @@ from tmcli.stages.viewing import as_shown
 CURRENT, PROMOTED, STALE, DAMAGED, GATE_MISSED = "current", "promoted", "stale", "damaged", "gate missed"
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     ref: Ref
     state: str
@@ -28,7 +29,7 @@ class Entry:
     summary: Json = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Status:
     entries: list[Entry]
     # What is wrong with any version that was checked, and what mends it.

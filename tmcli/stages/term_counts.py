@@ -1,6 +1,5 @@
 """What clusters and topics start from: some documents as counts of their stemmed terms, without stop words."""
 
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress, islice
 
@@ -15,6 +14,7 @@ from tmcli.features.blocks import Wording
 from tmcli.features.types.words import Words
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.features.weighting import Weighting
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.piles import Piles
 from tmcli.sparse import Csr, count_ids, occurrences
@@ -34,7 +34,7 @@ _PHRASE_TOKENS = 1_500_000
 _QUOTED_CHARACTERS = 300
 
 
-@dataclass(frozen=True)
+@frozen
 class Selection:
     """The documents that meet `--where`."""
 
@@ -48,7 +48,7 @@ class Selection:
         return cls(corpus, rows)
 
 
-@dataclass(frozen=True)
+@frozen
 class TermCounts:
     selection: Selection
     tokens: StoredTokens

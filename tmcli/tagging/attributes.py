@@ -3,13 +3,13 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 import numpy as np
 
 from tmcli.arrays import Array, Longs, offsets_of, owners
+from tmcli.frozen import frozen
 from tmcli.tagging.passages import Passages
 from tmcli.tagging.schemes import tags_of
 
@@ -74,7 +74,7 @@ def _case(signs: str) -> str:
     return "mixed" if "X" in signs else "lower" if "x" in signs else "digits" if "d" in signs else "none"
 
 
-@dataclass(frozen=True)
+@frozen
 class Gazetteer:
     # From an entry, in lower case and without its spaces, to its category. So it matches however it is cut in tokens.
     entries: dict[str, str]

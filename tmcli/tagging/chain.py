@@ -1,6 +1,5 @@
 """A linear chain's weights: fitting them, and finding the best states with their probabilities."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from tmcli import feedback
 from tmcli.arrays import Bools, Doubles, Floats, Ints, Longs, aligned_zeros, narrowed
+from tmcli.frozen import frozen
 from tmcli.lanes import LANES
 from tmcli.parallel import SERIAL, Workers
 from tmcli.parameters import Settings
@@ -24,7 +24,7 @@ def padded(states: int) -> int:
     return -(-states // LANES) * LANES
 
 
-@dataclass(frozen=True)
+@frozen
 class Chain:
     """The tables are laid out as `lattice` describes."""
 
@@ -96,7 +96,7 @@ class Chain:
         return cls(weights, transitions)
 
 
-@dataclass(frozen=True)
+@frozen
 class Examples:
     # A row for each token; there are `count` features in all.
     features: Ints

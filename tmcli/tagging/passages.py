@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from itertools import chain, count, pairwise
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tmcli.arrays import Array, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.readers.documents import RELATIONS, SPANS, TAGS, TOKENS
 from tmcli.tagging import schemes
 from tmcli.tagging.schemes import Span
@@ -20,7 +21,7 @@ Cells = Mapping[str, Sequence[Any]]
 Relation = tuple[int, int, str]
 
 
-@dataclass(frozen=True)
+@frozen
 class Passages:
     texts: Sequence[str]
     forms: list[str]
@@ -90,7 +91,7 @@ class Passages:
         return replace(self, sentences=self.sentences[~is_inside[self.sentences]])
 
 
-@dataclass(frozen=True)
+@frozen
 class Marks:
     """What people, or a tagger, put on some passages."""
 

@@ -1,13 +1,13 @@
 """Classifies the ordered pairs of a sentence's spans. A pair that is not annotated is an instance of no relation."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Ints
+from tmcli.frozen import frozen
 from tmcli.tagging.attributes import normal
 from tmcli.tagging.chain import Chain, Examples, fit_chain
 from tmcli.tagging.passages import Marks, Passages, Relation
@@ -19,7 +19,7 @@ _WORDS_BETWEEN, _SLOTS = 12, 48
 _SETTINGS = {"epochs": 20, "learning_rate": 0.2, "dropout": 0.2, "margin": 0.0, "runs": 1}
 
 
-@dataclass(frozen=True)
+@frozen
 class Linker:
     """Logistic regression, as a chain whose every sentence is one pair. State 0 is no relation."""
 

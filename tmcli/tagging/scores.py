@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from tmcli.evaluation.decisions import GIVEN, MEMBERS, macro, micro, of_classes
 from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import BY_TASK, headline
 from tmcli.evaluation.statistic import Groups, Statistic, plain
+from tmcli.frozen import frozen
 from tmcli.tagging import schemes
 from tmcli.tagging.passages import Marks, Passages, Relation
 from tmcli.truth import Task
@@ -19,7 +20,7 @@ from tmcli.truth import Task
 _MOST_GROUPS = 2000
 
 
-@dataclass(frozen=True)
+@frozen
 class Tally:
     """Things that were right, said and true: for each of the three, their documents and their classes."""
 
@@ -58,7 +59,7 @@ class Tally:
         return true + said - 2 * right
 
 
-@dataclass(frozen=True)
+@frozen
 class Judgement:
     task: Task
     fingerprints: Array

@@ -1,7 +1,7 @@
 """A trained tagger, with all that it needs to go from text to tags without its project."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.parameters import Settings
 from tmcli.readers.documents import Choices
 from tmcli.states import well_typed
@@ -44,7 +45,7 @@ def span_steps(types: int) -> Bools:
     return np.vstack([steps, opens, closes])
 
 
-@dataclass(frozen=True)
+@frozen
 class Tagged:
     passages: Passages
     marks: Marks
@@ -82,7 +83,7 @@ class Tagged:
             yield {**found, "offsets": bounds[first:last]}
 
 
-@dataclass(frozen=True)
+@frozen
 class Tagger:
     task: Task
     # The types of its spans, or else its tags.

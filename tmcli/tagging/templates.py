@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tmcli.arrays import Array, Ints, Longs, offsets_of, owners
+from tmcli.frozen import frozen
 from tmcli.parallel import SERIAL, Workers
 from tmcli.tagging.attributes import Gazetteer, sentence_cases, spellings, tag_habits
 from tmcli.tagging.passages import Marks, Passages, numbered
@@ -47,7 +48,7 @@ def _templates(written: str, name: str = "") -> Iterator[Template]:
     return (tuple(map(part, own.split(","))) for own in written.split())
 
 
-@dataclass(frozen=True)
+@frozen
 class TokenFeatures:
     """Features are numbered from 1, template after template, in the order of their keys."""
 

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress, pairwise
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Longs, offsets_of, owners
+from tmcli.frozen import frozen
 from tmcli.tagging.schemes import Span
 from tmcli.text.characters import UNSPACED, first_roles
 from tmcli.text.scanner import scan
@@ -33,7 +34,7 @@ _HYPHENATED = re.compile(r"\w-\w")
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n|\n(?:\t| {2})")
 
 
-@dataclass(frozen=True)
+@frozen
 class Habits:
     """How training sentences that came in tokens were cut. With none, every apostrophe is a token."""
 
@@ -97,7 +98,7 @@ class Habits:
         return len(word) == 1 and word in self.sigils and following[0].isalnum()
 
 
-@dataclass(frozen=True)
+@frozen
 class Cut:
     forms: list[str]
     # A row for each token: its first character in its own text, and the one after its last.

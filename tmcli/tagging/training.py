@@ -1,13 +1,14 @@
 """From annotated passages to a tagger."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Ints
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.parameters import Settings
 from tmcli.tagging import schemes
@@ -33,7 +34,7 @@ def most_features(classes: int, has_spans: bool) -> int:
     return _MOST_WEIGHTS // padded(states)
 
 
-@dataclass(frozen=True)
+@frozen
 class Lesson:
     """Annotated passages with their features, ready for any number of fits."""
 

@@ -1,13 +1,14 @@
 """The one way that text becomes terms, for every command: strip, tokenize, fold, drop stop words, stem."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from tmcli.arrays import Bools
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.text.characters import EMOJI, FLAG_HALF, LETTER, first_roles
 from tmcli.text.folding import fold_all
 from tmcli.text.interning import intern, intern_strings, split_lines
@@ -19,7 +20,7 @@ VERSION = 1
 _ELIDING_LANGUAGES = ("ca", "fr", "it")
 
 
-@dataclass(frozen=True)
+@frozen
 class Analyzer:
     language: str | None = None
     # Where these two are None, each consumer picks what suits it.

@@ -1,17 +1,17 @@
 """Texts laid end to end as UTF-8, and stretches of those bytes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from tmcli.arrays import Array, Bytes, Ints, Longs, offsets_of
+from tmcli.frozen import frozen
 
 # Kernels read a few bytes past the end of a token, so this follows the last text.
 PADDING = "\n" * 16
 
 
-@dataclass(frozen=True)
+@frozen
 class PackedTexts:
     """Text `i` starts at byte `offsets[i]`, and a line feed follows it."""
 
@@ -32,7 +32,7 @@ class PackedTexts:
         return len(self.offsets) - 1
 
 
-@dataclass(frozen=True)
+@frozen
 class Spans:
     """Stretches of `data`, each a row (start, end) of `bounds`. Text `i` owns rows `offsets[i]:offsets[i + 1]`."""
 

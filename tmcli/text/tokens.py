@@ -1,16 +1,16 @@
 """Tokenized documents, and the vocabulary that their numbers point into."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Ints, Longs, offsets_of, select_runs
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 
 
-@dataclass(frozen=True)
+@frozen
 class Sequences:
     """Document `i` is `ids[offsets[i]:offsets[i + 1]]`."""
 
@@ -41,7 +41,7 @@ class Sequences:
         return cls(ids[ids >= 0].astype(np.int32), offsets_of(ids >= 0))
 
 
-@dataclass(frozen=True)
+@frozen
 class Tokens:
     """Documents as sequences of their own numbers; `forms` turns those into a lexicon's."""
 
@@ -87,7 +87,7 @@ def _spell(
         to_offsets[document + 1] = size
 
 
-@dataclass(frozen=True)
+@frozen
 class Lexicon:
     """Forms are tokens as they were written, and words are forms after folding."""
 
@@ -101,7 +101,7 @@ class Lexicon:
         return self.load_forms()
 
 
-@dataclass(frozen=True)
+@frozen
 class Terms:
     """Words after stop lists and stemming. A dropped word has the term -1."""
 

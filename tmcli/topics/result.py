@@ -1,19 +1,19 @@
 """What every topic model is given, and what it gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from tmcli.arrays import Array, Floats
 from tmcli.clustering.points import Points
 from tmcli.features.weighting import Weighting
+from tmcli.frozen import frozen
 
 # The documents under any weighting, for a model that the usual vectors do not suit.
 Weighted = Callable[[Weighting], Points]
 
 
-@dataclass(frozen=True)
+@frozen
 class Topics:
     # A row for each term, and a column for each topic.
     terms: Floats

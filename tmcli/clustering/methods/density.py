@@ -1,6 +1,6 @@
 """DBSCAN and HDBSCAN under cosine distance. Beyond a few thousand texts, they see a sample."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.points import sample_of
 from tmcli.clustering.problem import PAIRWISE_SAMPLE, Fit, Problem, Rule
 from tmcli.clustering.reachability import Walk
+from tmcli.frozen import frozen
 
 # A product that is computed again may differ by this much.
 _ROUNDING = 1e-5
@@ -18,7 +19,7 @@ _ROUNDING = 1e-5
 _CORE_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Sample:
     """Distinct texts: a heap of copies would be infinitely dense, and break up the cluster around it."""
 

@@ -1,7 +1,5 @@
 """Divisive clustering: again and again, the cluster that gains most is cut in two by spherical k-means."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Bools, Longs, unit_columns, unit_rows
@@ -9,11 +7,12 @@ from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
 from tmcli.clustering.problem import Fit, Problem, Rule
 from tmcli.clustering.registry import DIVISIVE_LEAVES
+from tmcli.frozen import frozen
 
 _RUNS, _ITERATIONS = 8, 15
 
 
-@dataclass(frozen=True)
+@frozen
 class _Node:
     rows: Longs
     halves: tuple[Longs, Longs]

@@ -1,7 +1,7 @@
 """What a tagger finds in a document: n-grams of its tags, or counts of its types of span."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -10,19 +10,20 @@ from tmcli.arrays import Longs, owners
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr, count_ids
 from tmcli.tagging.tagger import Tagged, Tagger
 
 _LONGEST = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class TextWithTaggers(TrainingText):
     # By the file that a type names.
     taggers: Mapping[str, Tagger] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Annotations(Fixed):
     """It holds the whole tagger, so that a model which uses it can predict alone."""
 
@@ -57,7 +58,7 @@ class _Annotations(Fixed):
         return super().from_state({**state, "tagger": Tagger.from_state(state["tagger"])})
 
 
-@dataclass(frozen=True)
+@frozen
 class Entities(_Annotations):
     @classmethod
     def fit(cls, argument: str | None, training: TrainingText) -> Self:
@@ -78,7 +79,7 @@ class Entities(_Annotations):
         return extract
 
 
-@dataclass(frozen=True)
+@frozen
 class PartsOfSpeech(_Annotations):
     # In order. An n-gram is a number whose digits are those of its tags, counted from 1.
     grams: Longs

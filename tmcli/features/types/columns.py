@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from tmcli.arrays import Array, Doubles, offsets_of
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed, check_moments, moments, standardized
+from tmcli.frozen import frozen
 from tmcli.readers.cells import MISSING, as_text, as_texts, quoted
 from tmcli.readers.numbers import NumberParser
 from tmcli.sparse import Csr
@@ -22,7 +23,7 @@ from tmcli.text.folding import fold
 _NUMERIC_SHARE = 0.9
 
 
-@dataclass(frozen=True)
+@frozen
 class Category(Fixed):
     column: str
     values: list[str]
@@ -52,7 +53,7 @@ class Category(Fixed):
         return extract
 
 
-@dataclass(frozen=True)
+@frozen
 class Number(Fixed):
     column: str
     decimal_mark: str

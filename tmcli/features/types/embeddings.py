@@ -1,7 +1,6 @@
 """A sentence encoder's vector for each document."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,10 +8,11 @@ from tmcli.arrays import Floats
 from tmcli.embeddings.encoder import Encoder
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr
 
 
-@dataclass(frozen=True)
+@frozen
 class Embeddings(Fixed):
     identity: dict[str, Any]
     size: int

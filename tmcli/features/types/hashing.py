@@ -1,7 +1,6 @@
 """Words and word pairs counted in a fixed number of buckets, so that the model holds no vocabulary."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,12 +9,13 @@ import xxhash
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed, size_of
 from tmcli.features.types.words import Words
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr, count_ids
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@dataclass(frozen=True)
+@frozen
 class Hashing(Fixed):
     buckets: int
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed
 from tmcli.features.listings import Entry, lexicon_entries
 from tmcli.features.ngrams import Ngrams
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr, count_ids, side_by_side
 from tmcli.text.tokens import Sequences
 
@@ -29,7 +30,7 @@ class _Phrases(Ngrams):
         return terms.names, terms.spelling
 
 
-@dataclass(frozen=True)
+@frozen
 class Lexicon(Fixed):
     categories: list[str]
     listed: _Phrases

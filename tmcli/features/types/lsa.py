@@ -1,7 +1,6 @@
 """Latent semantic analysis: a document's TF-IDF vector, projected on the training documents' leading axes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from tmcli.features.fixed import Fixed, size_of
 from tmcli.features.recipe import Recipe
 from tmcli.features.types.words import Words
 from tmcli.features.weighting import Weighting
+from tmcli.frozen import frozen
 from tmcli.piles import Piles
 from tmcli.sparse import Csr, top_to_bottom
 
@@ -23,7 +23,7 @@ from tmcli.sparse import Csr, top_to_bottom
 _MOST_WORDS, _MOST_ENTRIES = 30_000, 10_000_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Lsa(Fixed):
     words: Words
     recipe: Recipe

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,11 +9,12 @@ import numpy as np
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed
 from tmcli.features.listings import entry_lines
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr
 from tmcli.text.patterns import compiled, matches
 
 
-@dataclass(frozen=True)
+@frozen
 class Patterns(Fixed):
     # By name; the matches of one name's expressions are added up.
     expressions: dict[str, list[str]]

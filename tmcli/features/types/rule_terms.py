@@ -1,17 +1,18 @@
 """The words and phrases in a file of rules, whether or not any training document has them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from tmcli.errors import InputError
 from tmcli.features.blocks import TrainingText
 from tmcli.features.listings import Entry
 from tmcli.features.types.lexicon import Lexicon
+from tmcli.frozen import frozen
 from tmcli.learners.rule_syntax import parse_rules
 from tmcli.text.folding import fold_all
 
 
-@dataclass(frozen=True)
+@frozen
 class RuleTerms(Lexicon):
     """A category for each term as it is written."""
 

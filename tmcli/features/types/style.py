@@ -1,7 +1,6 @@
 """Measures of a document's length and style, standardized on the training documents."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from tmcli.clustering.matrices import product
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed, check_moments, moments, standardized
+from tmcli.frozen import frozen
 from tmcli.sparse import Csr, count_ids
 from tmcli.text.characters import DIGIT, EMOJI, FLAG_HALF, first_roles
 
@@ -25,7 +25,7 @@ _MANNER = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
+@frozen
 class Style(Fixed):
     means: Doubles
     deviations: Doubles

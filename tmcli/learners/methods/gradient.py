@@ -1,7 +1,6 @@
 """Linear models by gradient descent: a step for each document, or one for each pass over all of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 from operator import methodcaller
 
@@ -11,6 +10,7 @@ from tmcli import feedback
 from tmcli.arrays import Array, Floats
 from tmcli.clustering.matrices import product, squared_lengths, transposed_product
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.learners import memory
 from tmcli.learners.decision import sigmoid
 from tmcli.learners.examples import Examples
@@ -33,12 +33,12 @@ _CURVATURES = {"hinge": 0.5, "log": 0.25, "squared": 1.0}
 _DIVERGED = 1000
 
 
-@dataclass(frozen=True)
+@frozen
 class Descended(Linear):
     losses: tuple[float, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class _Objective:
     examples: Examples
     loss: str

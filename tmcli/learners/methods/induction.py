@@ -1,10 +1,9 @@
 """Learns a list of rules from the terms that go with each class, by covering its documents one rule at a time."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.learners.examples import Examples
 from tmcli.learners.rule_lists import rule_list
 from tmcli.learners.shapes.rules import Conditions, Conjunction, Rules
@@ -18,7 +17,7 @@ _DOUBT = 4.0
 _COST_OF_A_TERM = 0.04
 
 
-@dataclass(frozen=True)
+@frozen
 class _Found:
     precision: float
     conjunction: Conjunction

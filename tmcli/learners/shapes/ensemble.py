@@ -1,16 +1,16 @@
 """A weighted sum of what other models say."""
 
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from tmcli.arrays import Floats
+from tmcli.frozen import frozen
 from tmcli.learners.shapes.shape import Shape, restore_shape, shape_state
 from tmcli.sparse import Csr
 
 
-@dataclass(frozen=True)
+@frozen
 class Ensemble(Shape):
     members: list[Shape]
     weights: Floats

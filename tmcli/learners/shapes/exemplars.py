@@ -1,6 +1,5 @@
 """Training documents that are kept, and compared with each new one."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from tmcli.arrays import Array, Floats
 from tmcli.clustering.matrices import squared_lengths, unit_rows
 from tmcli.clustering.neighbours import Neighbours
+from tmcli.frozen import frozen
 from tmcli.learners.shapes.links import checked_link, linked
 from tmcli.learners.shapes.products import Products, blocks
 from tmcli.learners.shapes.shape import Shape
@@ -21,7 +21,7 @@ _PRIOR_VOTE = 1e-12
 _LEAST_EXPONENT = -50
 
 
-@dataclass(frozen=True)
+@frozen
 class Nearest(Shape):
     """The mean answer of the nearest points by cosine, each weighed by a power of that cosine."""
 
@@ -72,7 +72,7 @@ class Nearest(Shape):
         return cls(points, answers, count, float(state["power"]), checked_link(state["link"]))
 
 
-@dataclass(frozen=True)
+@frozen
 class Resemblance(Shape):
     """The class that the nearest points vote for scores their mean cosine. A last output is the score to beat."""
 
@@ -101,7 +101,7 @@ class Resemblance(Shape):
         return cls(Nearest.from_state(state), float(state["threshold"]))
 
 
-@dataclass(frozen=True)
+@frozen
 class Kernel:
     """How alike any vector is to each of some points."""
 
@@ -125,7 +125,7 @@ class Kernel:
         return Products(self.points), squared_lengths(self.points)
 
 
-@dataclass(frozen=True)
+@frozen
 class KernelMachine(Shape):
     """A weighted sum of the similarities to its support vectors."""
 

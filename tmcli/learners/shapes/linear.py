@@ -1,12 +1,12 @@
 """A weight for each feature and output."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.learners.shapes.shape import Shape
 from tmcli.sparse import Csr, top_to_bottom
@@ -19,7 +19,7 @@ _NEGLIGIBLE_SHARE = 0.01
 Part = tuple[Array | dict[str, Any], Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class Linear(Shape):
     # A row for each feature.
     weights: Floats | Csr

@@ -1,17 +1,17 @@
 """Layers of weights, with a rectifier between each two."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from tmcli.arrays import Floats, Longs
+from tmcli.frozen import frozen
 from tmcli.learners.shapes.shape import Shape
 from tmcli.sparse import Csr
 
 
-@dataclass(frozen=True)
+@frozen
 class Network(Shape):
     # The features that the first layer takes, out of `inputs`.
     columns: Longs

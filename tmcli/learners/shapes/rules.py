@@ -1,13 +1,13 @@
 """Rules on the presence and absence of features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Floats, Ints, Longs, offsets_of, owners
+from tmcli.frozen import frozen
 from tmcli.learners.rule_syntax import written_rule
 from tmcli.learners.shapes.links import checked_link, linked
 from tmcli.learners.shapes.presence import presence
@@ -19,7 +19,7 @@ Conjunction = Sequence[tuple[int, bool]]
 _MATCHES_AT_ONCE = 4_000_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Conditions:
     # A row for each rule: 1 for a feature that must occur, and −1 for one that must not.
     table: Csr
@@ -52,7 +52,7 @@ class Conditions:
         return table.transposed(), np.bincount(owners(table.indptr), table.data > 0, len(table))
 
 
-@dataclass(frozen=True)
+@frozen
 class Rules(Shape):
     """With exclusive classes the first rule that holds decides. With several labels, each gives its own."""
 

@@ -1,12 +1,13 @@
 """Decision trees whose leaves are added up: one tree, a forest, or boosted trees."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from tmcli.arrays import Doubles, Floats, Ints, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.learners.shapes.links import checked_link, linked
 from tmcli.learners.shapes.shape import Shape
@@ -17,7 +18,7 @@ _LEAVES_AT_ONCE = 2_000_000
 _MOST_SHOWN_OUTPUTS = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Trees(Shape):
     """The nodes of all trees in one sequence, each before its children. A node's lower child comes right after it."""
 

@@ -5,11 +5,10 @@ channel. The best split has the highest Σ amount² / weight over channels and b
 impurity or squared error. Only the rows that hold a feature are visited; the other side is what they leave.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Bytes, Doubles, Floats, Ints, Longs, owners
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.learners.shapes.trees import LEAF
 from tmcli.sparse import Csr
@@ -20,7 +19,7 @@ _COMMON_SHARE = 0.01
 _MODULUS = 2**31 - 1
 
 
-@dataclass(frozen=True)
+@frozen
 class Limits:
     depth: int
     min_leaf: int
@@ -30,7 +29,7 @@ class Limits:
     at_random: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Grown:
     """Nodes, each before its children. A node's lower child comes right after it."""
 

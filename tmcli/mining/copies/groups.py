@@ -1,16 +1,16 @@
 """From links to what people want of them: groups to read, documents to drop, and families to keep in one part."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Longs, offsets_of, select_runs
+from tmcli.frozen import frozen
 from tmcli.mining.copies.links import MOST_COMPARED, Copies
 from tmcli.mining.graphs import components
 
 
-@dataclass(frozen=True)
+@frozen
 class Group:
     documents: Longs
     # The number of distinct texts among them.

@@ -1,11 +1,12 @@
 """Links documents to their copies. Signatures only suggest pairs: each link is measured on the texts themselves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Doubles, Longs, offsets_of, select_runs
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.mining.copies.settings import SHINGLE_WORDS, THRESHOLD
 from tmcli.mining.copies.shingles import Runs, shingles_of
@@ -20,7 +21,7 @@ _SHINGLES_AT_ONCE = 24_000_000
 _MOST_PAIRS = 8_000_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Copies:
     # For each document, the first with the same words. An empty document is a copy of none.
     originals: Longs

@@ -1,7 +1,6 @@
 """Passages that several documents hold word for word."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from tmcli.arrays import Array, Longs, owners
 from tmcli.errors import InputError
 from tmcli.evaluation.scored import is_among
+from tmcli.frozen import frozen
 from tmcli.mining.copies.shingles import shingles_of
 from tmcli.mining.copies.source import Source
 from tmcli.text.spans import PackedTexts
@@ -19,7 +19,7 @@ _FILTER_BITS = 26
 _TASK = "Looking for passages"
 
 
-@dataclass(frozen=True)
+@frozen
 class Passage:
     documents: Longs
     # The number of its first word in the first of them.

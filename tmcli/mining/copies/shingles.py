@@ -1,10 +1,9 @@
 """Texts as hashes of their runs of words. No vocabulary is built, so any two texts can be compared as they are."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tmcli.arrays import Bytes, Longs, offsets_of
+from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.text.characters import DIGIT, ESSENCES, FLAG_HALF, LETTER, MARK, ROLES, UNSPACED
 from tmcli.text.scanner import learn_characters
@@ -17,7 +16,7 @@ _ENDS = np.where(_FACTORS == 0, -1, 0)
 _SUMMANDS = ESSENCES[:128, 1].astype(np.int64)
 
 
-@dataclass(frozen=True)
+@frozen
 class Runs:
     """Text `i` is `hashes[offsets[i]:offsets[i + 1]]`."""
 

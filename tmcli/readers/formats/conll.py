@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.readers import names
 from tmcli.readers.documents import TOKENS
@@ -20,7 +20,7 @@ _FACT = re.compile(r"#\s*(newdoc|newpar|[\w.]+( id)?\s*= )|-DOCSTART-")
 _SPACES = re.compile(r"[ \t]+")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Layout:
     # None for any run of spaces and tabs.
     delimiter: str | None

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element
 
+from tmcli.frozen import frozen
 from tmcli.report.markup import Content, el
 from tmcli.report.wording import shortened
 
@@ -64,7 +64,7 @@ def legend(entries: Sequence[tuple[str, str]], left: float, width: float) -> tup
     return drawn, y + 10 if entries else 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Axis:
     title: str
     low: float
@@ -89,7 +89,7 @@ class Axis:
         return min(max((value - self.low) / (self.high - self.low or 1), 0), 1)
 
 
-@dataclass(frozen=True)
+@frozen
 class Frame:
     """The rectangle between two axes."""
 

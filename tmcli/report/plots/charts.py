@@ -1,9 +1,9 @@
 """Curves, bars, histograms and intervals."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
+from tmcli.frozen import frozen
 from tmcli.report.markup import Content, el
 from tmcli.report.plots.canvas import HALF, THIRD, Axis, Frame, canvas, clipped, label, legend, path, room_for
 from tmcli.report.theme import hue
@@ -13,7 +13,7 @@ _ROW = 22
 _SPARKS = "▁▂▃▄▅▆▇█"
 
 
-@dataclass(frozen=True)
+@frozen
 class Curve:
     # Without one it is not in the legend.
     name: str

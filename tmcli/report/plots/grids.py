@@ -2,10 +2,10 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.report.markup import Content, el
 from tmcli.report.plots.canvas import WHOLE, canvas, clipped, label, room_for, text_width
@@ -13,7 +13,7 @@ from tmcli.report.theme import hue
 from tmcli.report.wording import shortened
 
 
-@dataclass(frozen=True)
+@frozen
 class Cell:
     text: str
     # From 0 to 1.

@@ -1,10 +1,10 @@
 """A dendrogram, and the graph of what was made from what."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.report.markup import Content, el
 from tmcli.report.plots.canvas import WHOLE, canvas, clipped, label, path
@@ -41,7 +41,7 @@ def dendrogram(nodes: Sequence[Mapping[str, Any]]) -> Element:
     return canvas(WHOLE, leaves * step, drawn)
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     name: str
     detail: str

@@ -5,10 +5,11 @@ from typing import Any
 
 from tmcli.auditing.drift import LabelDrift, WordDrift
 from tmcli.auditing.shortcuts import Shortcut
+from tmcli.frozen import frozen
 from tmcli.stages.mining.copies import CopyGroup
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     # The field of `Audit` that holds its details.
     check: str
@@ -16,7 +17,7 @@ class Finding:
     advice: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Suspect:
     id: str
     part: str
@@ -28,7 +29,7 @@ class Suspect:
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Leak:
     id: str
     train_id: str
@@ -36,14 +37,14 @@ class Leak:
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class ForeignDocument:
     id: str
     language: str
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Drift:
     documents: int
     drifted: bool

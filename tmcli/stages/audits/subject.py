@@ -1,12 +1,12 @@
 """What the checks share."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Longs
 from tmcli.clustering.points import sample_of
+from tmcli.frozen import frozen
 from tmcli.project.artifact import Artifact
 from tmcli.project.refs import Ref
 from tmcli.sparse import Csr, count_ids
@@ -22,7 +22,7 @@ _HEAD, _TAIL = 3000, 1000
 _TABULATED_AT_MOST = 8_000_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Subject:
     pipeline: Pipeline
     given: list[Ref]

@@ -1,7 +1,7 @@
 """The documents to cluster as weighted vectors: of their terms, of a features artifact, or embeddings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ from tmcli.errors import InputError
 from tmcli.features.fitting import RecipeFitter
 from tmcli.features.vocabulary import Vocabulary
 from tmcli.features.weighting import Weighting
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.piles import Piles
 from tmcli.project.array_files import read_arrays
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 _PROFILE_DENSITY = 0.2
 
 
-@dataclass(frozen=True)
+@frozen
 class Vectors:
     # Its rows are those of `points`. Clusters are named by terms, whatever they were found by.
     terms: TermCounts
@@ -107,7 +108,7 @@ def _of_embeddings(job: Job, options: ClusterOptions, selection: Selection) -> V
     return Vectors(terms, points, Space(vocabulary, recipe, False, Encoder([])), reduction, [])
 
 
-@dataclass(frozen=True)
+@frozen
 class _EmbeddedShards:
     """Some documents' embeddings as piles of `Points`, read a shard at a time."""
 

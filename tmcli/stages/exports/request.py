@@ -1,12 +1,12 @@
 """What an exporter is handed."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Longs
 from tmcli.errors import InputError, unknown
+from tmcli.frozen import frozen
 from tmcli.parts import PARTS
 from tmcli.project.artifact import Artifact
 from tmcli.project.refs import DEFAULT, Ref
@@ -15,14 +15,14 @@ from tmcli.stages.stored.corpus import Corpus, field_file
 from tmcli.stages.stored.split import Split
 
 
-@dataclass(frozen=True)
+@frozen
 class ExportOptions:
     part: str | None = None
     split: str | None = None
     provenance: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     project: Project
     artifact: Artifact

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import polars as pl
 
 from tmcli.evaluation.names import label_key
+from tmcli.frozen import frozen
 from tmcli.phrasing import listed
 from tmcli.stages.intake.table import Table
 
 
-@dataclass(frozen=True)
+@frozen
 class Correction:
     id: str
     fingerprint: int

@@ -1,7 +1,6 @@
 """Cuts a stream of documents into shards by size, and writes their texts."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import polars as pl
 import xxhash
 
 from tmcli.arrays import Array
+from tmcli.frozen import frozen
 from tmcli.project.draft import Draft
 from tmcli.readers import batches
 from tmcli.readers.documents import Choices, Documents, known_labels
@@ -21,7 +21,7 @@ SHARD_DOCUMENTS = 60_000
 _SAMPLE_CHARACTERS = 20_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Written:
     frame: pl.DataFrame
     labels: list[tuple[str, ...] | None]

@@ -1,9 +1,10 @@
 """The models that `compare` was given: of the project and up to date, or exported."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
+from tmcli.frozen import frozen
 from tmcli.model import Model
 from tmcli.project.artifact import Artifact
 from tmcli.project.hashing import hash_file
@@ -15,7 +16,7 @@ from tmcli.stages.pipeline import Pipeline
 from tmcli.stages.stored.model import MODEL, StoredModel, read_model_file
 
 
-@dataclass(frozen=True)
+@frozen
 class Contender:
     name: str
     model: Model

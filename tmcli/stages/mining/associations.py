@@ -1,12 +1,13 @@
 """`tmcli mine itemsets` and `rules`: terms that occur together, in documents or in sentences."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from tmcli import feedback
 from tmcli.arrays import Array, Longs, owners
+from tmcli.frozen import frozen
 from tmcli.mining.itemsets import Itemsets, mine_itemsets
 from tmcli.mining.lookup import first_holders
 from tmcli.mining.ranking import best_first, varied
@@ -25,7 +26,7 @@ _OVERVIEW_SETS, _TRIAL_ROWS = 100_000, 4000
 _OVERVIEW_P = 0.001
 
 
-@dataclass(frozen=True)
+@frozen
 class _Transactions:
     matrix: Csr
     names: list[str]

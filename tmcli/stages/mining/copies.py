@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from tmcli.arrays import Bools, Longs
 from tmcli.errors import InputError
 from tmcli.evaluation.scored import answers
+from tmcli.frozen import frozen
 from tmcli.mining.copies import settings
 from tmcli.mining.copies.groups import Group, groups_of, redundant
 from tmcli.mining.copies.links import Finder
@@ -27,7 +27,7 @@ from tmcli.stages.term_counts import Selection, opening
 _ROWS_AT_ONCE = 20_000
 
 
-@dataclass(frozen=True)
+@frozen
 class CopyOptions:
     threshold: float = settings.THRESHOLD
     shingle: int = settings.SHINGLE_WORDS
@@ -42,7 +42,7 @@ class CopyOptions:
             )
 
 
-@dataclass(frozen=True)
+@frozen
 class CopyGroup:
     # With another corpus, its documents come last, and are in `other_ids` too.
     ids: list[str]
@@ -56,7 +56,7 @@ class CopyGroup:
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class SharedPassage:
     ids: list[str]
     other_ids: list[str]

@@ -1,12 +1,13 @@
 """The things that documents have: terms, names, labels, clusters, periods, or the values of a column."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from tmcli.arrays import Array, offsets_of
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.mining import calendar
 from tmcli.mining.ranking import best_first
 from tmcli.project.refs import Ref
@@ -20,7 +21,7 @@ MOST_KEYWORDS = 3000
 _PERIODS = [period for period in calendar.PERIODS if period != "hour"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Facet:
     name: str
     values: list[str]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
@@ -14,6 +14,7 @@ import numpy as np
 
 from tmcli.arrays import Array, Doubles, Longs, offsets_of
 from tmcli.features.blocks import Shard, TrainingText
+from tmcli.frozen import frozen
 from tmcli.mining.keywords import prominence, weighted
 from tmcli.mining.lookup import EXAMPLES
 from tmcli.project.draft import Draft
@@ -32,7 +33,7 @@ _MOST_QUOTED = 1000
 _QUOTE, _LEAD = 110, 35
 
 
-@dataclass(frozen=True)
+@frozen
 class Material:
     pipeline: Pipeline
     given: Sequence[Ref]

@@ -1,10 +1,10 @@
 """What can be asked of the miners. Imports no array library."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil
 
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 
 TOP = 20
 # Of a concordance's lines: the characters on each side.
@@ -13,7 +13,7 @@ MOST_SETS = 2_000_000
 MAX_SIZE = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class SetOptions:
     # A share below 1, or a count.
     min_support: float | None = None

@@ -1,7 +1,7 @@
 """The dated documents of a selection, and the series of what they hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from tmcli import feedback
 from tmcli.arrays import Array, Bools, Doubles, Longs, owners
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.mining import calendar
 from tmcli.mining.lookup import EXAMPLES
 from tmcli.mining.series import Series
@@ -22,7 +23,7 @@ MOST_PERIODS = 4000
 _MOST_VALUES = 500
 
 
-@dataclass(frozen=True)
+@frozen
 class Timeline:
     """Its subjects are the values of some facets, one after another."""
 

@@ -1,6 +1,5 @@
 """Gathers the sections of a report into a page. No artifact of the project is added or changed."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -8,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 import tmcli
 from tmcli import feedback, lazy
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.phrasing import counted
 from tmcli.project.artifact import Artifact
@@ -23,7 +23,7 @@ from tmcli.stages.status import STALE
 from tmcli.stages.tagging.mining import seed_pairs
 
 
-@dataclass(frozen=True)
+@frozen
 class Report:
     page: Element
     # Those that have anything to show.

@@ -1,12 +1,13 @@
 """A place for each subcommand of `tmcli mine`, with its default settings."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from tmcli.clustering.points import sample_of
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.report.blocks import Section, aside, notice
 from tmcli.report.markup import Content, el, flattened
@@ -55,7 +56,7 @@ def _found(find: Callable[[], Content]) -> Content:
     return found or notice("none found", ""), aside(told) if told else None
 
 
-@dataclass(frozen=True)
+@frozen
 class _Miner:
     request: Request
     section: Section

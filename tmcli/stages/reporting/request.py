@@ -1,6 +1,6 @@
 """What can be asked of a report. Imports no array library."""
 
-from dataclasses import dataclass
+from tmcli.frozen import frozen
 
 # By the name of the module whose `fill(subject, section)` gathers it, in the order of the page.
 SECTIONS = {
@@ -17,7 +17,7 @@ SECTIONS = {
 TOP = 10
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     sections: tuple[str, ...] = tuple(SECTIONS)
     title: str | None = None

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from tmcli import feedback
 from tmcli.errors import InputError, TmcliError
+from tmcli.frozen import frozen
 from tmcli.project.artifact import Artifact
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
@@ -27,7 +27,7 @@ from tmcli.stages.stored.tokens import StoredTokens
 _PREFERRED = ("test", "validation", "folds", "files")
 
 
-@dataclass(frozen=True)
+@frozen
 class Subject:
     request: Request
     # The project as it is.

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain, pairwise, repeat
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 from tmcli import feedback
 from tmcli.arrays import Floats, offsets_of
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.project.manifest import Json
 from tmcli.retrieval.searcher import Searcher
 from tmcli.retrieval.syntax import parse
@@ -22,7 +22,7 @@ from tmcli.writers.files import replacing_packed
 _TAG = "tmcli"
 
 
-@dataclass(frozen=True)
+@frozen
 class Round:
     """Some queries' hits, end to end."""
 

@@ -1,15 +1,15 @@
 """A project's embeddings as a space to search in. Their shards are the index's segments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from tmcli.arrays import Floats
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.retrieval.queries import Bags
 from tmcli.stages.stored.embeddings import Embeddings
 
 
-@dataclass(frozen=True)
+@frozen
 class Meanings:
     embeddings: Embeddings
     workers: Workers

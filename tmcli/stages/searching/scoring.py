@@ -1,10 +1,10 @@
 """Scores the rankings of a batch, or of another engine's run, against judgements."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from statistics import fmean
 
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted, listed
 from tmcli.project.manifest import Json
 from tmcli.retrieval.measures import CUTOFFS, Scores, measure
@@ -18,7 +18,7 @@ from tmcli.stages.searching.batch import rounds
 DEPTH = 1000
 
 
-@dataclass(frozen=True)
+@frozen
 class Scored:
     summary: Json
     # For each judged query.

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from tmcli import feedback
 from tmcli.arrays import Array
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.phrasing import listed
 from tmcli.project.artifact import Artifact
 from tmcli.retrieval.index import Index
@@ -22,7 +23,7 @@ from tmcli.retrieval.vocabulary import STOP
 _SNIPPETS_AT_ONCE = 2000
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     text: str
     like: Sequence[str] = ()
@@ -30,7 +31,7 @@ class Question:
     irrelevant: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Hit:
     id: str
     score: float

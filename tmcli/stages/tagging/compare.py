@@ -1,7 +1,7 @@
 """Scores several taggers on the same documents, and tests each against the first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from tmcli.errors import InputError
 from tmcli.evaluation.names import headline, resolve
 from tmcli.evaluation.paired import leaderboard
 from tmcli.evaluation.scored import is_among
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.project.artifact import Artifact
 from tmcli.project.hashing import hash_file
@@ -30,7 +31,7 @@ from tmcli.stages.tagging.material import Annotated, open_tagger, read_annotated
 from tmcli.tagging.tagger import Tagger
 
 
-@dataclass(frozen=True)
+@frozen
 class _Contender:
     tagger: Tagger
     hash: str

@@ -10,6 +10,7 @@ from tmcli.evaluation.metrics import interval
 from tmcli.evaluation.names import headline
 from tmcli.evaluation.scored import is_among
 from tmcli.evaluation.slices import judged_slices
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted, listed
 from tmcli.project.manifest import Json
 from tmcli.stages.tagging.material import Annotated
@@ -18,7 +19,7 @@ from tmcli.tagging.scores import Confusions, Judgement
 from tmcli.tagging.tagger import Tagger
 
 
-@dataclass(frozen=True)
+@frozen
 class Verdicts:
     """What one tagger said of some documents."""
 

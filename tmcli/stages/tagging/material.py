@@ -1,7 +1,6 @@
 """Annotated documents, from a corpus or from files, and the taggers that are stored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from tmcli import feedback
@@ -9,6 +8,7 @@ from tmcli.arrays import Array
 from tmcli.errors import InputError
 from tmcli.features.blocks import TrainingText
 from tmcli.features.types.annotations import TextWithTaggers
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.phrasing import counted
 from tmcli.project.store import Project
@@ -27,7 +27,7 @@ from tmcli.text.scanner import fingerprints
 from tmcli.text.spans import PackedTexts
 
 
-@dataclass(frozen=True)
+@frozen
 class Annotated:
     ids: list[str]
     texts: list[str]
@@ -98,7 +98,7 @@ def with_taggers(training: TrainingText) -> TrainingText:
     return TextWithTaggers(**vars(training), taggers=taggers)
 
 
-@dataclass(frozen=True)
+@frozen
 class Entity:
     # The document's number in the corpus, and offsets among its characters.
     row: int

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from tmcli import feedback
 from tmcli.arrays import Array
 from tmcli.errors import InputError
 from tmcli.features.listings import entry_lines
+from tmcli.frozen import frozen
 from tmcli.parallel import Workers
 from tmcli.phrasing import listed
 from tmcli.project.manifest import Json
@@ -28,7 +28,7 @@ from tmcli.text.word_forms import has_stemmer, stem_words
 _SENTENCES = 5
 
 
-@dataclass(frozen=True)
+@frozen
 class Mined:
     pairs: list[Json]
     patterns: list[Json]

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from tmcli.arrays import Array, Longs
 from tmcli.errors import InputError
 from tmcli.evaluation.names import headline
+from tmcli.frozen import frozen
 from tmcli.learners import grids
 from tmcli.parameters import Settings, assignments_of, parse_settings
 from tmcli.parts import VALIDATION
@@ -62,7 +63,7 @@ def flags_of(settings: Settings) -> str:
     return shlex.join(["--learner", CRF, *(word for own in assignments for word in ("--set", own))])
 
 
-@dataclass(frozen=True)
+@frozen
 class Trainer:
     job: Job
     options: TrainOptions
