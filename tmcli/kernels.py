@@ -16,13 +16,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, wraps
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, ParamSpec, TypeVar, cast, get_args
 
 import numpy as np
 import xxhash
 
-from tmcli import feedback, lanes
+from tmcli import feedback, lanes, precompiling
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -32,6 +32,7 @@ _C_MATHS = {name + width for name in ("sqrt", "exp", "log", "log1p", "pow") for 
 _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 _CHECKSUM_BYTES = 16
 _llvm_lock = threading.Lock()
+_defined: list[tuple[Any, bytes]] = []
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -40,6 +41,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     prototype = ctypes.CFUNCTYPE(_C_TYPES[result], *(_C_TYPES.get(p, ctypes.c_void_p) for p in parameters))
     # Read now: by the first call, an upgrade may have changed the files under a running process.
     sources = b"".join(map(_source, (function.__module__, __name__, lanes.__name__)))
+    _defined.append((function, sources))
     native = None
 
     @wraps(function)
@@ -51,6 +53,13 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
         return native(*(a if d is None else _pointer(a, d) for a, d in zip(arguments, dtypes, strict=True)))
 
     return cast(Callable[P, R], call)
+
+
+def load_kernels_of(module: ModuleType) -> None:
+    with _llvm_lock:
+        for function, sources in _defined:
+            if function.__module__ == module.__name__:
+                _address(function, sources)
 
 
 @cache
@@ -90,14 +99,24 @@ def _address(function: FunctionType, sources: bytes) -> int:
     _, loader, host = _host()
     symbol = f"{function.__module__}.{function.__name__}".replace(".", "_")
     file_name = f"{symbol}-{xxhash.xxh3_64_hexdigest(sources + host.encode())}.kernel"
-    code = _read_cached(file_name)
-    if code is None:
-        feedback.note_once("compiling for this processor; later runs will not need to")
-        code = _compile(function, symbol)
-        _write_cached(file_name, code)
+    code = _read_cached(file_name) or _build(function, symbol, file_name)
     loader.add_object_file(llvm.ObjectFileRef.from_data(code))
     loader.finalize_object()
     return int(loader.get_function_address(symbol))
+
+
+def _build(function: FunctionType, symbol: str, file_name: str) -> bytes:
+    feedback.note_once("compiling for this processor; later runs will not need to")
+    folder = next(filter(_is_writable, _cache_folders()), None)
+    if folder and precompiling.cores and function.__module__ in precompiling.MODULES:
+        precompiling.precompile(folder)
+    # Another process may have got there first.
+    if (code := _read_cached(file_name)) is None:
+        code = _compile(function, symbol)
+        if folder:
+            with suppress(OSError):  # The checksum tells a reader of a half-written file.
+                (folder / file_name).write_bytes(xxhash.xxh3_128_digest(code) + code)
+    return code
 
 
 @cache
@@ -167,10 +186,12 @@ def _read_cached(file_name: str) -> bytes | None:
     return None
 
 
-def _write_cached(file_name: str, code: bytes) -> None:
-    """Keep the code in the first folder that takes it. The checksum tells a reader of a half-written file."""
-    for folder in _cache_folders():
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / file_name).write_bytes(xxhash.xxh3_128_digest(code) + code)
-            return
+def _is_writable(folder: Path) -> bool:
+    probe = folder / f"probe-{os.getpid()}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+    except OSError:
+        return False
+    return True

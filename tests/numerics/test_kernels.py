@@ -1,8 +1,12 @@
+import inspect
+import shutil
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
 
+from tmcli import kernels, precompiling
 from tmcli.arrays import Floats
 from tmcli.kernels import kernel
 
@@ -38,3 +42,22 @@ def test_cached_code_is_loaded_without_numba_unless_it_is_damaged(shell, tmp_pat
     (cached,) = (tmp_path / "cache").iterdir()
     cached.write_bytes(cached.read_bytes()[:-9])
     assert run() == "[1, 2] True"
+
+
+def test_the_modules_that_are_compiled_ahead_hold_kernels():
+    for name in precompiling.MODULES:
+        assert "@kernel" in inspect.getsource(import_module(name))
+
+
+def test_other_processes_compile_ahead(shell, tmp_path):
+    # A copy of the cache lacks one module's kernels, so that little is compiled.
+    for name in precompiling.MODULES:
+        kernels.load_kernels_of(import_module(name))
+    cache = tmp_path / "cache"
+    cache.mkdir()
+    for kept in (file for folder in kernels._cache_folders() for file in folder.glob("*.kernel")):
+        if not kept.name.startswith(("tmcli_sparse__count_entries", "tmcli_text_tokens")):
+            shutil.copy(kept, cache)
+    setting = f"import os, tmcli.precompiling as p; os.environ['TMCLI_CACHE'] = {str(cache)!r}; p.cores = 2"
+    assert shell(sys.executable, "-c", setting + PROGRAM).out.strip() == "[1, 2] False"
+    assert list(cache.glob("tmcli_text_tokens*"))

@@ -9,7 +9,7 @@ from typing import IO, Annotated, cast
 
 from typer import Context, Option
 
-from tmcli import feedback, lazy
+from tmcli import feedback, lazy, precompiling
 from tmcli.cli.again import WatchedOutput, run_again
 from tmcli.cli.messages import StandardError
 from tmcli.cli.output import Output
@@ -67,6 +67,7 @@ class Common:
         self.out = Output(self.json)
         cluster = lazy.load("tmcli.scheduler:Cluster")(self.scheduler) if self.scheduler else None
         self.workers = Workers(self.jobs or usable_cores(), cluster)
+        precompiling.cores = self.workers.jobs
         if cluster:
             self.project = self.project.resolve()  # Its workers stand in other folders.
         os.environ.setdefault("POLARS_MAX_THREADS", str(self.workers.jobs))
