@@ -93,3 +93,22 @@ def test_a_stale_model_is_exported_as_it_is(tmcli, trained):
 def test_what_cannot_be_exported_leaves_no_file(tmcli, trained, line, cause):
     assert cause in tmcli("export", *line.split(), status=2).err
     assert sorted(path.name for path in trained.iterdir()) == ["data.csv", "tmproject"]
+
+
+def test_fasttext_lines_end_only_with_their_documents(tmcli, tmp_path, exported):
+    ends = ["\r\n", "\n\n", "\n\r", *"\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029"]
+    (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"text": f"a{end}b{end}"}) for end in ends))
+    tmcli("ingest", "a.jsonl")
+    tmcli("export", "corpus", "-o", "a.ft")
+    lines = [" ".join(row["text"].splitlines()) + "\n" for row in exported("corpus").values()]
+    assert (tmp_path / "a.ft").read_bytes() == "".join(lines).encode()
+
+
+@pytest.mark.parametrize("texts", [["", "a b", "", "", "c", ""], ["", "..."]])
+def test_documents_without_tokens_keep_their_rows(tmcli, tmp_path, exported, monkeypatch, texts):
+    monkeypatch.setattr(shards, "SHARD_DOCUMENTS", 2)
+    (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in [*texts, "d"]))
+    tmcli("ingest", "a.jsonl")
+    tmcli("preprocess")
+    found = [[token for token in row["tokens"] if token.isalpha()] for row in exported("tokens").values()]
+    assert found == [text.strip(".").split() for text in [*texts, "d"]]

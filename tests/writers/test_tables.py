@@ -4,6 +4,8 @@ import io
 import json
 import os
 import random
+import subprocess
+import sys
 import threading
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +15,7 @@ import polars as pl
 import pytest
 
 from tmcli.errors import InputError
+from tmcli.writers import batches as batching
 from tmcli.writers import workbook
 from tmcli.writers.tables import FORMATS, write_table
 
@@ -164,3 +167,49 @@ def test_any_text_is_read_back_by_the_csv_module(tmp_path, width, name, delimite
     with (tmp_path / name).open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file, delimiter=delimiter, strict=True))
     assert rows == [list(batch), *map(list, zip(*batch.values(), strict=True))]
+
+
+@pytest.mark.parametrize("held_bytes", [0, 10**9])
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("others", [[None, 3, -4], [0.5, 1e-7, 1e20], [2**70, "=x", [1]]])
+def test_series_are_written_as_lists_are(tmp_path, monkeypatch, format, others, held_bytes):
+    monkeypatch.setattr(batching, "_HELD_BYTES", held_bytes)
+    generator = random.Random(0)
+    pieces = [*TRICKY, *'-1,\t"\r \u2028\x1b\\', "null"]
+    texts = [None, *("".join(generator.choices(pieces, k=k % 3)) for k in range(200))]
+    kinds = {
+        "^.*$": (texts, pl.String),
+        "": ([None], pl.String),
+        "number": ([None, -1, 2**62], pl.Int64),
+        "tags": ([None, [], TRICKY, [""]], pl.List(pl.String)),
+        "when": ([None, MOMENT, MOMENT.replace(microsecond=250)], pl.Datetime("us")),
+        "other": (others, None),
+    }
+    lists = [{name: generator.choices(cells, k=rows) for name, (cells, _) in kinds.items()} for rows in (1, 0, 99)]
+    series = [
+        {name: pl.Series(batch[name], dtype=dtype) if dtype else batch[name] for name, (_, dtype) in kinds.items()}
+        for batch in lists
+    ]
+    read = {
+        "parquet": lambda path: (pl.read_parquet_schema(path), pl.read_parquet(path).rows()),
+        "xlsx": lambda path: list(openpyxl.load_workbook(path).active.values),
+    }.get(format, Path.read_bytes)
+    assert write_table(first := tmp_path / f"a.{format}", lists) == 100
+    assert write_table(second := tmp_path / f"b.{format}", series) == 100
+    assert read(first) == read(second)
+
+
+def test_an_unfinished_file_is_removed_once_its_writer_is_dead(tmp_path):
+    code = (
+        "import pathlib, sys; from tmcli.writers.files import replacing\n"
+        "with replacing(pathlib.Path(sys.argv[1])): print(flush=True); input()"
+    )
+    command = [sys.executable, "-c", code, tmp_path / "a.csv"]
+    (theirs := tmp_path / ".a.csv.12345678.tmp").touch()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        writer.stdout.readline()
+        write_table(tmp_path / "b.csv", [{"a": [1]}])
+        assert len(list(tmp_path.iterdir())) == 3
+        writer.kill()
+    write_table(tmp_path / "b.csv", [{"a": [1]}])
+    assert set(tmp_path.iterdir()) == {theirs, tmp_path / "b.csv"}

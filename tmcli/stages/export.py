@@ -7,6 +7,7 @@ from pathlib import Path
 from tmcli import lazy
 from tmcli.errors import InputError, unknown
 from tmcli.frozen import frozen
+from tmcli.parallel import SERIAL, Workers
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
@@ -14,7 +15,7 @@ from tmcli.stages.exports.request import ExportOptions, Request
 from tmcli.stages.lineage import fixed_lineage
 from tmcli.stages.viewing import open_as_is
 from tmcli.writers import tables
-from tmcli.writers.batches import Batch
+from tmcli.writers.batches import Columns
 from tmcli.writers.files import replacing_packed, suffix_of
 
 
@@ -79,17 +80,17 @@ def format_for(kind: str, path: Path, format: str | None) -> str:
     raise InputError(f"cannot tell the format of {path}; give --format, one of: {', '.join(known)}")
 
 
-def request_for(project: Project, ref: Ref, options: ExportOptions) -> Request:
+def request_for(project: Project, ref: Ref, options: ExportOptions, workers: Workers = SERIAL) -> Request:
     for flag, value in vars(options).items():
         if value and flag not in exporter_of(ref.kind).flags:
             raise InputError(f"--{flag} does not apply to `export {ref.kind}`")
     artifact = open_as_is(project, ref)
     # A model carries all that it needs, so it can be rescued from a project that has lost the rest.
     lineage = {} if ref.kind == "model" else fixed_lineage(project, artifact)
-    return Request(project, artifact, {kind: link.artifact for kind, link in lineage.items()}, options)
+    return Request(project, artifact, {kind: link.artifact for kind, link in lineage.items()}, options, workers)
 
 
-def batches_of(request: Request) -> Iterator[Batch]:
+def batches_of(request: Request) -> Iterator[Columns]:
     yield from lazy.load(f"tmcli.stages.exports.{EXPORTERS[request.artifact.kind].rows}")(request)
 
 

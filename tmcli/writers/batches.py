@@ -4,53 +4,88 @@ import json
 import math
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, time
 from itertools import repeat
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import orjson
 
+if TYPE_CHECKING:
+    import polars as pl
+
 Batch = dict[str, list[Any]]
+# What comes from a corpus may stay in Polars' columns. Polars is slow to import, so lists are written without it.
+Cells: TypeAlias = "list[Any] | pl.Series"
+Columns = Mapping[str, Cells]
+
+_HELD_BYTES = 128 * 2**20
+# About what a cell in a list takes.
+_CELL_BYTES = 100
 
 
-def height(batch: Batch) -> int:
+def height(batch: Columns) -> int:
     return len(next(iter(batch.values()), ()))
 
 
-def rows_of(batch: Batch) -> Iterator[dict[str, Any]]:
-    return map(dict, map(zip, repeat(list(batch)), zip(*batch.values(), strict=True)))
+def has_series(batch: Columns) -> bool:
+    return not all(isinstance(cells, list) for cells in batch.values())
+
+
+def as_list(cells: Cells) -> list[Any]:
+    if isinstance(cells, list):
+        return cells
+    from tmcli.writers import columns
+
+    return columns.as_list(cells)
+
+
+def rows_of(batch: Columns) -> Iterator[dict[str, Any]]:
+    return map(dict, map(zip, repeat(list(batch)), zip(*map(as_list, batch.values()), strict=True)))
 
 
 @dataclass
 class Spool:
-    """All the batches, on disk, for formats that must name every column before their first row."""
+    """All the batches, for formats that must name every column before their first row."""
 
+    # The first few are in memory, and the rest in the file.
+    held: list[Columns]
     file: IO[bytes]
     columns: list[str]
     heights: list[int]
     # For the cells of a column that a batch lacks.
     blank: Any
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[Columns]:
         self.file.seek(0)
-        for rows in self.heights:
-            batch = pickle.load(self.file)
-            yield {name: batch.get(name) or [self.blank] * rows for name in self.columns}
+        for number, rows in enumerate(self.heights):
+            batch = self.held[number] if number < len(self.held) else pickle.load(self.file)
+            yield {name: batch[name] if name in batch else [self.blank] * rows for name in self.columns}
 
 
 @contextmanager
-def spooled(batches: Iterable[Batch], blank: Any = None) -> Iterator[Spool]:
+def spooled(batches: Iterable[Columns], blank: Any = None) -> Iterator[Spool]:
     with tempfile.TemporaryFile() as file:
         columns: dict[str, None] = {}
-        heights = []
+        held, heights, size = [], [], 0
         for batch in batches:
             columns |= dict.fromkeys(batch)
             heights.append(height(batch))
-            pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
-        yield Spool(file, list(columns), heights, blank)
+            size += _size(batch)
+            if len(heights) == 1 or size <= _HELD_BYTES:
+                held.append(batch)
+            else:
+                pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
+        yield Spool(held, file, list(columns), heights, blank)
+
+
+def _size(batch: Columns) -> float:
+    """Lists are of no known size, but those beside a series hold no documents."""
+    if not has_series(batch):
+        return math.inf
+    return sum(_CELL_BYTES * len(own) if isinstance(own, list) else own.estimated_size() for own in batch.values())
 
 
 def as_json(value: Any) -> bytes:

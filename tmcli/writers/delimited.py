@@ -4,11 +4,11 @@ import codecs
 import re
 from collections.abc import Iterable
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
 from tmcli import feedback
 from tmcli.phrasing import counted
-from tmcli.writers.batches import Batch, as_texts, spooled
+from tmcli.writers.batches import Cells, Columns, as_texts, has_series, spooled
 
 # A signed number, such as the label -1, is harmless.
 _FORMULA = re.compile(r"(?![-+](?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?\Z)\s*[-=+@]")
@@ -23,17 +23,29 @@ class _Cells:
         self.escaped = 0
         self.is_ascii = True
 
-    def texts(self, cells: list[Any]) -> list[str]:
-        texts = as_texts(cells)
-        self.is_ascii = self.is_ascii and all(map(str.isascii, texts))
-        if self._verbatim or not any(map(_FORMULA_START.match, {text[:1] for text in texts})):
-            return texts
+    def texts(self, cells: Cells) -> Cells:
+        if isinstance(cells, list):
+            texts = as_texts(cells)
+            self.is_ascii = self.is_ascii and all(map(str.isascii, texts))
+            return self._defused(texts) if self._risky({text[:1] for text in texts}) else texts
+        from tmcli.writers import columns
+
+        series = columns.texts_of(cells)
+        self.is_ascii = self.is_ascii and series.str.len_bytes().equals(series.str.len_chars())
+        starts = series.str.head(1)
+        risky = self._risky(starts.unique().to_list())
+        return columns.amended(series, starts.is_in(risky), self._defused) if risky else series
+
+    def _risky(self, starts: Iterable[str]) -> list[str]:
+        return [] if self._verbatim else list(filter(_FORMULA_START.match, starts))
+
+    def _defused(self, texts: list[str]) -> list[str]:
         safe = ["'" + text if not text[:1].isalpha() and _FORMULA.match(text) else text for text in texts]
         self.escaped += sum(new is not old for new, old in zip(safe, texts, strict=True))
         return safe
 
 
-def _write(delimiter: str, file: IO[bytes], batches: Iterable[Batch], verbatim: bool) -> int:
+def _write(delimiter: str, file: IO[bytes], batches: Iterable[Columns], verbatim: bool) -> int:
     cells = _Cells(verbatim)
     texts = ({name: cells.texts(column) for name, column in batch.items()} for batch in batches)
     with spooled(texts, blank="") as spool:
@@ -41,10 +53,10 @@ def _write(delimiter: str, file: IO[bytes], batches: Iterable[Batch], verbatim: 
         # Without the mark, Excel takes UTF-8 for the system's code page. Programs on a pipe do not expect one.
         if not verbatim and not cells.is_ascii and file.seekable():
             file.write(codecs.BOM_UTF8)
-        if header:
-            file.write(_encoded([[name] for name in header], delimiter))
+        if spool.columns:
+            file.write(_encoded({name: [text] for name, text in zip(spool.columns, header, strict=True)}, delimiter))
         for batch in spool:
-            file.write(_encoded(list(batch.values()), delimiter))
+            file.write(_encoded(batch, delimiter))
     if cells.escaped:
         feedback.note(
             f"put ' before {counted(cells.escaped, 'cell')} that a spreadsheet would run as a formula; --verbatim"
@@ -53,13 +65,17 @@ def _write(delimiter: str, file: IO[bytes], batches: Iterable[Batch], verbatim: 
     return sum(spool.heights)
 
 
-def _encoded(columns: list[list[str]], delimiter: str) -> bytes:
+def _encoded(texts: Columns, delimiter: str) -> bytes:
     """The csv module is several times slower, and quotes a cell that holds a CR only if lines end with one."""
-    lines = map(delimiter.join, zip(*(_quoted(cells, delimiter) for cells in columns), strict=True))
+    if has_series(texts):
+        from tmcli.writers.columns import delimited_lines
+
+        return delimited_lines(texts, delimiter)
+    lines = map(delimiter.join, zip(*(_quoted(cells, delimiter) for cells in texts.values()), strict=True))
     return b"\n".join([*((line or '""').encode("utf-8", "backslashreplace") for line in lines), b""])
 
 
-def _quoted(cells: list[str], delimiter: str) -> list[str]:
+def _quoted(cells: Iterable[str], delimiter: str) -> list[str]:
     return [
         '"' + own.replace('"', '""') + '"' if delimiter in own or '"' in own or "\n" in own or "\r" in own else own
         for own in cells

@@ -9,9 +9,12 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from pathlib import Path
 from typing import IO, cast
 
+import portalocker
+
 from tmcli.errors import InputError
 
 STDOUT = Path("-")
+_UNFINISHED = ".tmcli-unfinished"
 
 
 @contextmanager
@@ -29,16 +32,46 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     target = Path(os.path.realpath(path))  # A link stays a link.
     if os.path.exists(target) and not os.access(target, os.W_OK):
         raise InputError(f"cannot write {path}: it is read-only")
-    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
-    with ExitStack() as cleanup:
-        with _opened(temporary, "xb", path) as file:
-            cleanup.callback(temporary.unlink, missing_ok=True)
-            with suppress(OSError):
-                shutil.copymode(target, temporary)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+    _remove_abandoned(target.parent)
+    with _unfinished(target, path) as (temporary, file):
+        with suppress(OSError):
+            shutil.copymode(target, temporary)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        _close_on_windows(file)
         temporary.replace(target)
+
+
+@contextmanager
+def _unfinished(target: Path, shown: Path) -> Iterator[tuple[Path, IO[bytes]]]:
+    """A hidden file beside `target`, with a lock that tells other runs that its writer is alive."""
+    while True:
+        path = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}{_UNFINISHED}")
+        with ExitStack() as cleanup, _opened(path, "xb", shown) as file:
+            cleanup.callback(path.unlink, missing_ok=True)
+            with suppress(portalocker.LockException):  # Where there are no locks, no run removes it either.
+                portalocker.lock(file, portalocker.LOCK_EX)
+            if path.exists():  # Another run may have come before the lock.
+                yield path, file
+                return
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """What killed runs were writing."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(_UNFINISHED) and entry.is_file(follow_symlinks=False):
+                with suppress(OSError, portalocker.LockException), open(entry, "r+b") as file:
+                    portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                    _close_on_windows(file)
+                    os.unlink(entry)
+
+
+def _close_on_windows(file: IO[bytes]) -> None:
+    """It neither renames nor removes an open file."""
+    if os.name == "nt":
+        file.close()
 
 
 def is_stream(path: Path) -> bool:

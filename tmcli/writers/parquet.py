@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 import polars as pl
 
-from tmcli.writers.batches import Batch, as_text, each_as_json, spooled
+from tmcli.writers.batches import Cells, Columns, as_list, as_text, each_as_json, spooled
 from tmcli.writers.files import staged
 
 _SCALARS: dict[type, pl.DataType] = {
@@ -29,7 +29,10 @@ class _Shape:
         self._largest = 0
         self._inner: defaultdict[str | None, _Shape] = defaultdict(_Shape)
 
-    def add(self, cells: list[Any]) -> None:
+    def add(self, cells: Cells) -> None:
+        if not isinstance(cells, list):
+            is_told_by_one = cells.dtype in (pl.String, pl.List(pl.String))
+            cells = (cells.drop_nulls().head(1) if is_told_by_one else cells).to_list()
         types = set(map(type, cells)) - {type(None)}
         self._types |= {list if kind is tuple else kind for kind in types}
         if int in types:
@@ -59,10 +62,10 @@ class _Shape:
         return pl.Struct(fields) if len(fields) == len(inner) else None
 
 
-def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
+def write(file: IO[bytes], batches: Iterable[Columns], _verbatim: bool) -> int:
     shapes: defaultdict[str, _Shape] = defaultdict(_Shape)
 
-    def measured() -> Iterator[Batch]:
+    def measured() -> Iterator[Columns]:
         for batch in batches:
             for name, cells in batch.items():
                 shapes[name].add(cells)
@@ -71,8 +74,8 @@ def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
     with spooled(measured()) as spool, staged(file) as path:
         dtypes = {name: shape.dtype() for name, shape in shapes.items()}
         frames = (pl.DataFrame([_series(name, batch[name], dtypes[name]) for name in batch]) for batch in spool)
-        if len(spool.heights) < 2:
-            next(frames, pl.DataFrame()).write_parquet(path)
+        if len(spool.held) == len(spool.heights):
+            pl.concat([*frames] or [pl.DataFrame()]).write_parquet(path)
         else:
             pieces = [path.with_name(str(number)) for number in range(len(spool.heights))]
             for piece, frame in zip(pieces, frames, strict=True):
@@ -81,7 +84,10 @@ def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
     return sum(spool.heights)
 
 
-def _series(name: str, cells: list[Any], dtype: pl.DataType | None) -> pl.Series:
+def _series(name: str, cells: Cells, dtype: pl.DataType | None) -> pl.Series:
+    if not isinstance(cells, list) and cells.dtype == dtype:
+        return cells.alias(name)
+    cells = as_list(cells)
     if dtype is None:
         return pl.Series(name, [cell if cell is None else as_text(cell) for cell in cells], pl.String)
     if dtype == pl.List(pl.String):  # From Python's lists, Polars would make a series for each cell.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tmcli import lazy
 from tmcli.errors import InputError, unknown
-from tmcli.writers.batches import Batch
+from tmcli.writers.batches import Columns
 from tmcli.writers.files import is_packed, is_stream, replacing_packed, suffix_of
 
 # Each is called with a binary file, the batches and `verbatim`, and returns the number of rows.
@@ -33,7 +33,7 @@ def table_format(path: Path, format: str | None = None) -> str:
     return name
 
 
-def write_table(path: Path, batches: Iterable[Batch], format: str | None = None, *, verbatim: bool = False) -> int:
+def write_table(path: Path, batches: Iterable[Columns], format: str | None = None, *, verbatim: bool = False) -> int:
     """Returns the number of rows. With `verbatim`, CSV and TSV are not made safe for a spreadsheet."""
     write = lazy.load(f"tmcli.writers.{FORMATS[table_format(path, format)]}")
     with replacing_packed(path) as file:

@@ -7,7 +7,7 @@ from typing import IO, Any
 import xlsxwriter
 
 from tmcli.errors import InputError
-from tmcli.writers.batches import Batch, as_text, height, spooled
+from tmcli.writers.batches import Batch, Columns, as_list, as_text, height, spooled
 from tmcli.writers.files import staged
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767
@@ -16,7 +16,7 @@ _EXACT_BELOW, _FIRST_DAY = 10**15, datetime(1900, 3, 1)
 _INSTEAD = "write .csv, .jsonl or .parquet instead"
 
 
-def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
+def write(file: IO[bytes], batches: Iterable[Columns], _verbatim: bool) -> int:
     with spooled(_fitting(batches)) as spool, staged(file) as path:
         if len(spool.columns) > MOST_COLUMNS:
             raise InputError(f"a sheet holds {MOST_COLUMNS:,} columns, not {len(spool.columns):,}; {_INSTEAD}")
@@ -35,13 +35,13 @@ def write(file: IO[bytes], batches: Iterable[Batch], _verbatim: bool) -> int:
     return sum(spool.heights)
 
 
-def _fitting(batches: Iterable[Batch]) -> Iterator[Batch]:
+def _fitting(batches: Iterable[Columns]) -> Iterator[Batch]:
     """The batches with Excel's own types only; refused as soon as they pass one of its limits."""
     count = 0
     for batch in batches:
         if count + height(batch) > MOST_ROWS:
             raise InputError(f"a sheet holds {MOST_ROWS:,} rows under its header, and there are more; {_INSTEAD}")
-        converted = {name: list(map(_native, cells)) for name, cells in batch.items()}
+        converted = {name: list(map(_native, as_list(cells))) for name, cells in batch.items()}
         for name, cells in converted.items():
             for row, cell in enumerate(cells, count + 1):
                 if isinstance(cell, str) and len(cell) > LONGEST_CELL // 2 and _units(cell) > LONGEST_CELL:

@@ -6,10 +6,10 @@ import numpy as np
 
 from tmcli.stages.exports.request import Request
 from tmcli.stages.stored.clusters import StoredClusters, rounded
-from tmcli.writers.batches import Batch
+from tmcli.writers.batches import Columns
 
 
-def rows(request: Request) -> Iterator[Batch]:
+def rows(request: Request) -> Iterator[Columns]:
     stored = StoredClusters(request.artifact)
     for shard, local in request.corpus.locate(stored.documents):
         places = np.searchsorted(stored.documents, local + request.corpus.starts[shard])

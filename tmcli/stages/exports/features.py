@@ -6,13 +6,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
-import polars as pl
-
 from tmcli.arrays import Longs, owners
 from tmcli.errors import InputError
 from tmcli.escaping import inert
 from tmcli.features.fitting import RecipeFitter
-from tmcli.parallel import Workers
 from tmcli.parts import TRAIN
 from tmcli.project.manifest import Json
 from tmcli.stages.exports.request import Request
@@ -32,6 +29,8 @@ def columns(request: Request) -> Iterator[Batch]:
 
 
 def svmlight(request: Request, file: IO[bytes]) -> Json:
+    import polars as pl
+
     corpus, width = request.corpus, 0
     for shard, local, matrix in _weighted(request):
         width = matrix.shape[1]
@@ -39,7 +38,7 @@ def svmlight(request: Request, file: IO[bytes]) -> Json:
         pairs = entries.select("row", pair=pl.format(" {}:{}", "column", "value"))
         by_row = dict(pairs.group_by("row").agg(pl.col("pair").str.join()).iter_rows())
         outcomes = _outcomes(corpus.truth.take(local + corpus.starts[shard]))
-        lines = enumerate(zip(outcomes, request.ids(shard, local), strict=True))
+        lines = enumerate(zip(outcomes, request.ids(shard, local).to_list(), strict=True))
         file.writelines(f"{outcome}{by_row.get(row, '')} # {inert(id_)}\n".encode() for row, (outcome, id_) in lines)
     classes = {name: number for number, name in enumerate(corpus.truth.classes, 1)}
     return {"rows": len(request.documents), "features": width, "classes": classes}
@@ -70,14 +69,13 @@ def _whole(request: Request) -> Any:
 
 def _weighted(request: Request) -> Iterator[tuple[int, Longs, Any]]:
     """Each shard's number, rows and SciPy matrix. The weights are fitted on the train part."""
-    corpus, documents, training = request.corpus, request.documents, request.split.rows(TRAIN)
+    corpus, training = request.corpus, request.split.rows(TRAIN)
     features = Features(request.artifact, corpus)
     with tempfile.TemporaryDirectory() as scratch:
-        counts = features.piles(training, Workers(1), Path(scratch))
+        counts = features.piles(training, request.workers, Path(scratch))
         recipe = RecipeFitter(counts, features.layout, corpus.truth.take(training)).fit(features.weighting)
         del counts
-    for shard, local in corpus.locate(documents):
-        yield shard, local, recipe.transform(features.counts(shard, local)).to_scipy()
+    return request.by_shard(lambda *place: (*place, recipe.transform(features.counts(*place)).to_scipy()))
 
 
 def _outcomes(truth: Truth) -> list[str]:

@@ -1,18 +1,26 @@
 """What an exporter is handed."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from tmcli.arrays import Longs
 from tmcli.errors import InputError, unknown
 from tmcli.frozen import frozen
+from tmcli.parallel import Workers
 from tmcli.parts import PARTS
 from tmcli.project.artifact import Artifact
 from tmcli.project.refs import DEFAULT, Ref
 from tmcli.project.store import Project
 from tmcli.stages.stored.corpus import Corpus, field_file
 from tmcli.stages.stored.split import Split
+
+if TYPE_CHECKING:
+    import polars as pl
+
+T = TypeVar("T")
 
 
 @frozen
@@ -29,6 +37,7 @@ class Request:
     # By kind: the artifact, and the very versions that it was made from.
     inputs: dict[str, Artifact]
     options: ExportOptions
+    workers: Workers
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -58,5 +67,9 @@ class Request:
             raise InputError(f"the split has no {part} documents; `tmcli show split` lists its parts")
         return rows
 
-    def ids(self, shard: int, local: Longs) -> list[str]:
-        return self.corpus.read(field_file(shard), ["id"])["id"][local].to_list()
+    def by_shard(self, function: Callable[[int, Longs], T]) -> Iterator[T]:
+        """Applied to each shard's number and the rows in it that are to be written."""
+        return self.workers.map(lambda place: function(*place), self.corpus.locate(self.documents))
+
+    def ids(self, shard: int, local: Longs) -> "pl.Series":
+        return self.corpus.read(field_file(shard), ["id"])["id"][local]

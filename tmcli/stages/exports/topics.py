@@ -7,10 +7,10 @@ import numpy as np
 from tmcli.stages.exports.request import Request
 from tmcli.stages.stored.clusters import rounded
 from tmcli.stages.stored.topics import StoredTopics
-from tmcli.writers.batches import Batch
+from tmcli.writers.batches import Columns
 
 
-def rows(request: Request) -> Iterator[Batch]:
+def rows(request: Request) -> Iterator[Columns]:
     stored = StoredTopics(request.artifact)
     for shard, local in request.corpus.locate(stored.documents):
         mixtures = stored.mixtures[np.searchsorted(stored.documents, local + request.corpus.starts[shard])]
