@@ -17,7 +17,6 @@ from tmcli.project.store import Project
 from tmcli.readers.cells import as_texts
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.reading import Reading
-from tmcli.stages.ingest import ingest
 from tmcli.stages.intake import labelling
 from tmcli.stages.intake.building import CORRECTIONS, stored_corrections
 from tmcli.stages.intake.table import Table
@@ -43,6 +42,8 @@ def label(
     new = texts.keys() - known.keys()
     if not new or ref != Ref("corpus", name):
         return assign(project, ref, name, assignments, workers, warnings)
+    from tmcli.stages.ingest import ingest
+
     appending = IngestOptions(replace(options, text=("text",), label=("label",)), on_duplicate="first", append=True)
     added = ingest(project, name, {None: paths}, appending, workers).summary["added"]
     warnings.append(f"added the sheet's {counted(added, 'new document')} to the corpus")
@@ -112,8 +113,9 @@ def _read(paths: Sequence[str], options: ReadOptions, corpus: Corpus) -> tuple[A
             raise InputError(f"{batch.file[0]}: the corpus is {corpus.truth.task}; name the column with {flag}")
         label_lists = [sorted(labels) or None for labels in batch.labels or ()]
         values: Sequence[list[str] | float | None] = batch.target if batch.target is not None else label_lists
+        names = {file: os.path.basename(file) for file in set(batch.file)}
         for id_, value, file, line in zip(batch.id, values, batch.file, batch.line, strict=True):
-            place = f"{os.path.basename(file)} line {line}"
+            place = f"{names[file]} line {line}"
             if value is None:
                 blank += 1
             elif id_ is None:
@@ -138,11 +140,11 @@ def _build(corpus: Corpus, assignments: Assignments, workers: Workers, warnings:
             " `tmcli export corpus` lists its ids"
         )
     rows = [row for row in found.values() if row is not None]
-    before, prints = labelling.values_at(table, rows), table.frame["fingerprint"]
+    before, prints = labelling.values_at(table, rows), table.frame["fingerprint"][rows].to_list()
     corrections = {correction.id: correction for correction in stored_corrections(corpus.artifact)}
     proposed = [
-        labelling.Correction(id_, prints[row], value, corrections[id_].replaced if id_ in corrections else old, source)
-        for (id_, (value, source)), row, old in zip(assignments.items(), rows, before, strict=True)
+        labelling.Correction(id_, own, value, corrections[id_].replaced if id_ in corrections else old, source)
+        for (id_, (value, source)), own, old in zip(assignments.items(), prints, before, strict=True)
     ]
     # Whether a label differs is known only once its spelling has been merged, so try them all first.
     untouched = table.frame
@@ -150,7 +152,7 @@ def _build(corpus: Corpus, assignments: Assignments, workers: Workers, warnings:
     labelling.merge_spellings(table, corpus.truth.classes, warnings)
     after, table.frame = labelling.values_at(table, rows), untouched
     changes = [
-        (replace(correction, value=new), row, old)
+        (correction if new == correction.value else replace(correction, value=new), row, old)
         for correction, row, old, new in zip(proposed, rows, before, after, strict=True)
         if new is not None and new != old
     ]

@@ -55,7 +55,7 @@ def rows_of(table: Table, ids: list[str]) -> list[int | None]:
 def values_at(table: Table, rows: list[int]) -> list[list[str] | float | None]:
     """The labels or target that each row has now."""
     found = table.frame[rows]
-    pairs = zip(table.labellings.sets_of(found["labelling"]), found["target"], strict=True)
+    pairs = zip(table.labellings.sets_of(found["labelling"]), found["target"].to_list(), strict=True)
     return [sorted(labels) if target is None and labels is not None else target for labels, target in pairs]
 
 
@@ -80,11 +80,11 @@ def carry_over(table: Table, corrections: list[Correction]) -> list[Correction]:
         if row is not None
     ]
     current = values_at(table, [row for _, row in found])
-    fingerprints = table.frame["fingerprint"]
+    fingerprints = table.frame["fingerprint"][[row for _, row in found]].to_list()
     holding = [
         (correction, row)
-        for (correction, row), value in zip(found, current, strict=True)
-        if fingerprints[row] == correction.fingerprint and value in (correction.replaced, correction.value)
+        for (correction, row), value, own in zip(found, current, fingerprints, strict=True)
+        if own == correction.fingerprint and value in (correction.replaced, correction.value)
     ]
     apply(table, [correction for correction, _ in holding], [row for _, row in holding])
     return [correction for correction, _ in holding]
