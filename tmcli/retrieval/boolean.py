@@ -1,110 +1,90 @@
 """Boolean queries in the terms of an index: the conditions that decide a match, and the words that rank it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
-from tmcli.arrays import Longs
+from tmcli.arrays import Array, Bools, Longs, offsets_of, owners, select_runs
 from tmcli.retrieval.index import Index
-from tmcli.retrieval.matching import ALL, ANY, NEAR, NOT, PHRASE, STEP, Condition, Conditions
+from tmcli.retrieval.matching import Conditions
 from tmcli.retrieval.queries import Bags
-from tmcli.retrieval.segment import Segment
-from tmcli.retrieval.syntax import All, Near, Node, Not, Phrase, Word, parse, syntax_error
-
-# The terms that may stand at one position.
-Step = tuple[int, ...]
-
-
-def _phrases(node: Node, is_wanted: bool = True) -> Iterator[tuple[Phrase, bool]]:
-    """Each phrase, and whether it counts for a document rather than against it."""
-    if isinstance(node, Phrase):
-        yield node, is_wanted
-    elif isinstance(node, Not):
-        yield from _phrases(node.part, not is_wanted)
-    else:
-        for part in (node.left, node.right) if isinstance(node, Near) else node.parts:
-            yield from _phrases(part, is_wanted)
+from tmcli.retrieval.syntax import NEAR, parse, syntax_error
+from tmcli.retrieval.vocabulary import Vocabulary
+from tmcli.text.tokens import Sequences
 
 
 class BooleanQueries:
+    """A word fills some positions, and a step is the terms that may stand at one: a single term, or a prefix's."""
+
     def __init__(self, index: Index, texts: Sequence[str]) -> None:
-        self._index, trees = index, [parse(text) for text in texts]
-        found = [(query, *entry) for query, tree in enumerate(trees) for entry in _phrases(tree)]
-        self._steps = self._resolved(list({word: None for _, phrase, _ in found for word in phrase.words}))
-        for query, phrase, _ in found:
-            if not self._steps_of(phrase):
-                raise syntax_error(
-                    texts[query], phrase.position, "there is no word here, and punctuation is not indexed"
-                )
-        self._wanted: list[list[Word]] = [[] for _ in texts]
-        for query, phrase, is_wanted in found:
-            self._wanted[query] += phrase.words * is_wanted
-        steps = {step: None for steps in self._steps.values() for step in steps}
-        self._numbers: dict[Condition, int] = {(STEP, step, 0): number for number, step in enumerate(steps)}
-        self._roots = [*map(self._numbered, trees)]
-        self._conditions = Conditions.of(self._numbers)
+        phrases, operations = zip(*map(parse, texts), strict=True)
+        own_words, positions, is_wanted = zip(*chain.from_iterable(phrases), strict=True)
+        phrase_offsets, word_offsets = offsets_of([*map(len, phrases)]), offsets_of([*map(len, own_words)])
+        self._index, self._words = index, [*chain.from_iterable(own_words)]
+        self._word_offsets = word_offsets[phrase_offsets]
+        self._is_wanted: Bools = np.repeat(is_wanted, np.diff(word_offsets))
+        self._is_prefix = np.array([word[-1] == "*" for word in self._words], bool)
+        self._steps, self._terms, self._kinds = _resolved(index.vocabulary, self._words, self._is_prefix)
+        steps = Sequences(self._steps.ids, self._steps.offsets[word_offsets])
+        for phrase in np.flatnonzero(np.diff(steps.offsets) == 0).tolist():
+            text = texts[owners(phrase_offsets)[phrase]]
+            raise syntax_error(text, positions[phrase], "there is no word here, and punctuation is not indexed")
+        offsets = offsets_of([*map(len, operations)])
+        table = np.fromiter(chain.from_iterable(chain.from_iterable(operations)), np.int64).reshape(offsets[-1], -1)
+        table[:, 1:5] += (phrase_offsets[owners(offsets)] * (table[:, 0] <= NEAR))[:, None]
+        self.conditions = Conditions.of(index, offsets, table, steps, self._terms)
 
-    def _resolved(self, words: list[Word]) -> dict[Word, list[Step]]:
-        """For each word, a step for each position that it fills."""
-        vocabulary = self._index.vocabulary
-        tokens, lexicon = vocabulary.analyzer.tokenize([word.text for word in words])
-        term_of_word = vocabulary.terms_of(lexicon)[0].tolist()
-        parts_in_turn = lexicon.word_of_form[tokens.sequences.ids].tolist()
-        steps: dict[Word, list[Step]] = {}
-        for word, (start, end) in zip(words, pairwise(tokens.sequences.offsets.tolist()), strict=True):
-            parts = [part for part in parts_in_turn[start:end] if term_of_word[part] >= 0]
-            steps[word] = [(term_of_word[part],) for part in parts]
-            if word.is_prefix and parts:
-                steps[word][-1] = tuple(vocabulary.beginning_with(lexicon.words[parts[-1]]).tolist())
-        return steps
+    def _texts(self, is_chosen: Bools) -> list[str]:
+        words = [word.rstrip("*") for word in compress(self._words, is_chosen.tolist())]
+        return [" ".join(words[start:end]) for start, end in pairwise(self._offsets(is_chosen).tolist())]
 
-    def _steps_of(self, phrase: Phrase) -> list[Step]:
-        return [step for word in phrase.words for step in self._steps[word]]
+    def _offsets(self, is_chosen: Bools) -> Longs:
+        """Where each query's words begin, among those that a mask chooses."""
+        return offsets_of(is_chosen)[self._word_offsets]
 
     def wanted_texts(self) -> list[str]:
         """Each query without its operators and its negated words."""
-        return [" ".join(word.text for word in words) for words in self._wanted]
+        return self._texts(self._is_wanted)
+
+    def whole_texts(self) -> list[str]:
+        """The same without prefixes."""
+        return self._texts(self._is_wanted & ~self._is_prefix)
+
+    def analyzed(self) -> tuple[Sequences, Array]:
+        """The whole texts as sequences of terms, and all terms' kinds."""
+        is_whole = self._is_wanted & ~self._is_prefix
+        places, offsets = select_runs(self._steps.offsets, np.flatnonzero(is_whole))
+        terms = self._terms.ids[self._terms.offsets[self._steps.ids[places]]]
+        return Sequences(terms, offsets[self._offsets(is_whole)]), self._kinds
 
     def bags(self, plain: Bags) -> Bags:
-        """What ranks the matches: `plain`, which is of the wanted texts, and the terms that prefixes stand for."""
-        entries = [plain.entries()]
-        for query, words in enumerate(self._wanted):
-            for terms in (
-                np.array(self._steps[word][-1], np.int32) for word in words if word.is_prefix and self._steps[word]
-            ):
-                # Rare completions are mostly typos, which should not outrank the word that was meant.
-                spread = self._index.frequencies(terms)[0]
-                entries.append((np.full(len(terms), query), terms, np.sqrt(spread / spread.max(initial=1))))
-        return plain if len(entries) == 1 else replace(Bags.summed(len(plain), *entries), holds_counts=False)
+        """What ranks the matches: `plain`, which is of the whole texts, and the terms that prefixes stand for."""
+        words = np.flatnonzero(self._is_wanted & self._is_prefix & (np.diff(self._steps.offsets) > 0))
+        if not len(words):
+            return plain
+        places, offsets = select_runs(self._terms.offsets, self._steps.ids[self._steps.offsets[words + 1] - 1])
+        terms, prefixes = self._terms.ids[places], owners(offsets)
+        # Rare completions are mostly typos, which should not outrank the word that was meant.
+        spread, widest = self._index.frequencies(terms)[0], np.ones(len(words), np.int64)
+        np.maximum.at(widest, prefixes, spread)
+        entries = owners(self._word_offsets)[words[prefixes]], terms, np.sqrt(spread / widest[prefixes])
+        return replace(Bags.summed(len(plain), plain.entries(), entries), holds_counts=False)
 
-    def whole_words(self) -> list[str]:
-        return [" ".join(word.text for word in words if not word.is_prefix) for words in self._wanted]
 
-    def matches(self, segment: Segment) -> Longs:
-        """A row of bits for each query."""
-        return self._conditions.matches(segment, self._roots)
-
-    def _numbered(self, node: Node) -> int:
-        match node:
-            case Phrase():
-                steps = self._numbered_steps(node)
-                return steps[0] if len(steps) == 1 else self._number(PHRASE, steps)
-            case Near(left, right, distance):
-                sides = (
-                    [self._number(PHRASE, self._numbered_steps(phrase)) for phrase, _ in _phrases(side)]
-                    for side in (left, right)
-                )
-                return self._number(NEAR, (self._number(ANY, side) for side in sides), distance)
-            case Not(part):
-                return self._number(NOT, [self._numbered(part)])
-        return self._number(ALL if isinstance(node, All) else ANY, map(self._numbered, node.parts))
-
-    def _numbered_steps(self, phrase: Phrase) -> list[int]:
-        return [self._numbers[STEP, step, 0] for step in self._steps_of(phrase)]
-
-    def _number(self, kind: int, parts: Iterable[int], distance: int = 0) -> int:
-        """Queries share the conditions that they have in common."""
-        condition = kind, tuple(parts), distance
-        return self._numbers.setdefault(condition, len(self._numbers))
+def _resolved(vocabulary: Vocabulary, words: list[str], is_prefix: Bools) -> tuple[Sequences, Sequences, Array]:
+    """Each word's steps, each step's terms, and all terms' kinds."""
+    tokens, lexicon = vocabulary.analyzer.tokenize([word.rstrip("*") for word in words])
+    term_of_word, kinds = vocabulary.terms_of(lexicon)
+    parts = lexicon.word_of_form[tokens.sequences.ids]
+    is_kept = term_of_word[parts] >= 0
+    parts, offsets = parts[is_kept], offsets_of(is_kept)[tokens.sequences.offsets]
+    terms, steps = np.unique(term_of_word[parts], return_inverse=True)
+    ends = offsets[1:][is_prefix & (np.diff(offsets) > 0)] - 1
+    prefixes, numbers = np.unique(parts[ends], return_inverse=True)
+    steps[ends] = len(terms) + numbers
+    completions = vocabulary.beginning_with([lexicon.words[word] for word in prefixes.tolist()])
+    sizes = np.append(np.ones(len(terms), np.int64), np.array([*map(len, completions)], np.int64))
+    step_terms = Sequences(np.concatenate([terms, *completions]), offsets_of(sizes))
+    return Sequences(steps.astype(np.int32), offsets), step_terms, kinds

@@ -1,154 +1,199 @@
-"""Decides which documents of a segment satisfy many Boolean conditions: by postings, then by positions if need be."""
+"""Decides which documents of a segment satisfy Boolean queries.
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+A word is looked up in the postings. A phrase is looked for only where its rarest step stands, which is its anchor, and
+a NEAR only around the phrases of its rarer side.
+"""
 
 import numpy as np
 
-from tmcli.arrays import Ints, Longs, offsets_of
+from tmcli.arrays import Ints, Longs, offsets_of, owners, select_runs
 from tmcli.frozen import frozen
 from tmcli.kernels import kernel
+from tmcli.retrieval.index import Index
 from tmcli.retrieval.segment import Segment
+from tmcli.retrieval.syntax import ALL, NEAR, NOT, PHRASE
+from tmcli.sparse import Csr
+from tmcli.text.tokens import Sequences
 
-# The parts of a STEP are the terms that may stand at one position, ascending. Those of a PHRASE are steps, and those
-# of a NEAR are two ANY of phrases.
-STEP, PHRASE, NEAR, NOT, ALL, ANY = range(6)
-_BLOCK = 64
-
-# A kind, its parts, and for NEAR a distance.
-Condition = tuple[int, tuple[int, ...], int]
+# In place of a PHRASE of one step, which it names as its first phrase.
+_STEP = -1
+_FIELDS = 6
 
 
 @frozen
 class Conditions:
-    """The steps come first, and every other condition after its parts."""
+    """Query `i` is the rows `offsets[i]:offsets[i + 1]` of `operations`."""
 
-    kinds: Longs
     offsets: Longs
-    parts: Longs
-    distances: Longs
+    operations: Longs
+    # Each phrase's steps, and the place of its anchor among them.
+    phrases: Sequences
+    anchors: Longs
+    # Each step's terms, ascending.
+    steps: Sequences
 
     @classmethod
-    def of(cls, conditions: Iterable[Condition]) -> "Conditions":
-        kinds, parts, distances = zip(*conditions, strict=True)
-        joined = np.fromiter(chain.from_iterable(parts), np.int64)
-        return cls(np.array(kinds, np.int64), offsets_of([*map(len, parts)]), joined, np.array(distances, np.int64))
+    def of(cls, index: Index, offsets: Longs, operations: Longs, phrases: Sequences, steps: Sequences) -> "Conditions":
+        """From the parser's operations, which are changed in place."""
+        costs = np.diff(offsets_of(index.frequencies(steps.ids)[1])[steps.offsets])[phrases.ids]
+        rarest = np.lexsort((costs, owners(phrases.offsets)))[phrases.offsets[:-1]]
+        kinds, firsts, sides = operations[:, 0], operations[:, 1], operations[:, 1:5]
+        left, right = np.diff(offsets_of(costs[rarest])[sides])[:, ::2].T
+        is_turned = (kinds == NEAR) & (right < left)
+        sides[is_turned] = np.roll(sides[is_turned], 2, axis=1)
+        is_step = (kinds == PHRASE) & (np.diff(phrases.offsets)[firsts] == 1)
+        kinds[is_step], firsts[is_step] = _STEP, phrases.ids[phrases.offsets[firsts[is_step]]]
+        return cls(offsets, operations, phrases, rarest - phrases.offsets[:-1], steps)
 
-    def matches(self, segment: Segment, wanted: Sequence[int]) -> Longs:
-        """A row for each wanted condition, in which bit `d % 64` of number `d // 64` tells of document `d`."""
-        steps = int(np.count_nonzero(self.kinds == STEP))
-        postings = segment.postings(self.parts[: self.offsets[steps]])
-        table = np.zeros((len(self.kinds), -(-len(segment) // 64)), np.int64)
+    def on(self, segment: Segment) -> "Matcher":
+        return Matcher(self, segment)
 
-        def evaluate(first: int, has_positions: bool, terms: Ints, starts: Longs) -> None:
-            _evaluate(
-                first, len(table), self.kinds, self.offsets, self.parts, self.distances, postings.offsets,
-                postings.documents, has_positions, terms, starts, table.shape[1], table,
-            )  # fmt: skip
-
-        evaluate(0, False, postings.documents, postings.offsets)
-        is_positional = (self.kinds == NEAR) | ((self.kinds == PHRASE) & (np.diff(self.offsets) > 1))
-        possible = np.bitwise_or.reduce(table[is_positional], axis=0).astype("<i8").view(np.uint8)
-        if len(documents := np.flatnonzero(np.unpackbits(possible, bitorder="little"))):
-            sequences, lengths = segment.sequences(documents), np.zeros(len(segment), np.int64)
-            lengths[documents] = np.diff(sequences.offsets)
-            evaluate(steps, True, sequences.ids, offsets_of(lengths))
-        return table[wanted]
+    def anchor_steps(self) -> Ints:
+        """The steps whose positions are needed."""
+        bounds = self.operations[np.isin(self.operations[:, 0], (PHRASE, NEAR)), 1:3].ravel()
+        phrases = select_runs(bounds, np.arange(0, len(bounds), 2))[0]
+        return self.phrases.ids[self.phrases.offsets[phrases] + self.anchors[phrases]]
 
 
-def _stands_at(offsets: Longs, parts: Longs, phrase: int, terms: Ints, position: int) -> bool:
-    for shift in range(offsets[phrase + 1] - offsets[phrase]):
-        step, term = parts[offsets[phrase] + shift], terms[position + shift]
+class Matcher:
+    """Some conditions on one segment. In a row of bits, bit `d % 64` of number `d // 64` tells of document `d`."""
+
+    def __init__(self, conditions: Conditions, segment: Segment) -> None:
+        self._conditions, self._width = conditions, -(-len(segment) // 64)
+        steps, operations = conditions.steps, conditions.operations
+        uses = np.bincount(operations[operations[:, 0] == _STEP, 1], minlength=len(steps))
+        is_anchor = np.bincount(conditions.anchor_steps(), minlength=len(steps)) > 0
+        slots, step_of = segment.slots(steps.ids), owners(steps.offsets)
+        self._slots = slots[slots >= 0].astype(np.int32)
+        self._slot_offsets = offsets_of(slots >= 0)[steps.offsets]
+        postings = segment.postings(steps.ids[is_alone := (uses > 0)[step_of]])
+        self._holders = Sequences(postings.documents, postings.offsets[offsets_of(is_alone)[steps.offsets]])
+        self._texts = _texts_with(segment, steps.ids[is_anchor[step_of]])
+        # For each slot, the documents and positions at which it stands. Only the bits of a position are a float's.
+        positions = np.arange(len(self._texts.ids), dtype=np.int32).view(np.float32)
+        self._places = Csr(self._texts.offsets, self._texts.ids, positions, len(segment.keys)).transposed()
+        # The bits of a common step are set once, and then copied.
+        common = np.flatnonzero((uses > 1) & (np.diff(self._holders.offsets) > self._width))
+        self._row_of, self._rows = np.full(len(steps), -1), np.empty(0, np.int64)
+        alone = np.zeros((len(common), _FIELDS), np.int64)
+        alone[:, 0], alone[:, 1] = _STEP, common
+        self._rows = self._evaluated(np.arange(len(common) + 1), alone)
+        self._row_of[common] = np.arange(len(common))
+
+    def matches(self, queries: range) -> Longs:
+        """A row of bits for each."""
+        return self._evaluated(self._conditions.offsets[queries.start : queries.stop + 1], self._conditions.operations)
+
+    def _evaluated(self, offsets: Longs, operations: Longs) -> Longs:
+        count, phrases, places = len(offsets) - 1, self._conditions.phrases, self._places
+        kinds = operations[offsets[0] : offsets[-1], 0]
+        # Each query leaves its result on the stack, where the next one begins above it.
+        stack = np.empty((np.cumsum(np.sign(NOT - kinds)).max(initial=0), self._width), np.int64)
+        _evaluate(
+            offsets[0], offsets[-1], operations, phrases.offsets, phrases.ids, self._conditions.anchors,
+            self._slot_offsets, self._slots, self._holders.offsets, self._holders.ids, self._row_of, self._rows,
+            places.indptr, places.indices, places.data.view(np.int32), self._texts.offsets, self._texts.ids,
+            self._width, stack,
+        )  # fmt: skip
+        return stack[:count]
+
+
+def _texts_with(segment: Segment, terms: Ints) -> Sequences:
+    """Each document's slots in order; none if it lacks all of these terms."""
+    is_read = np.zeros(len(segment), bool)
+    is_read[segment.postings(np.unique(terms)).documents] = True
+    texts = segment.slot_sequences(np.flatnonzero(is_read))
+    return Sequences(texts.ids, texts.offsets[offsets_of(is_read)])
+
+
+def _stands_at(steps: Ints, first: int, length: int, offsets: Longs, slots: Ints, texts: Ints, position: int) -> bool:
+    """Whether the phrase whose steps begin at `first` does."""
+    for shift in range(length):
+        step, slot = steps[first + shift], texts[position + shift]
         low, high = offsets[step], offsets[step + 1]
         while high - low > 1:
             middle = (low + high) >> 1
-            low, high = (low, middle) if parts[middle] > term else (middle, high)
-        if low == high or parts[low] != term:
+            low, high = (low, middle) if slots[middle] > slot else (middle, high)
+        if low == high or slots[low] != slot:
             return False
     return True
 
 
-def _find(offsets: Longs, parts: Longs, phrase: int, terms: Ints, start: int, end: int) -> int:
-    """Where a phrase without empty steps first begins, or else `end`."""
-    last = offsets[phrase + 1] - offsets[phrase] - 1
-    second = min(1, last)
-    one, two, three = parts[offsets[phrase]], parts[offsets[phrase] + second], parts[offsets[phrase] + last]
-    for block in range(start, end - last, _BLOCK):
-        # In most blocks three of its steps never come together, which a loop without branches finds out quickly.
-        stop, possible = min(block + _BLOCK, end - last), np.int32(0)
-        for at in range(block, stop):
-            outside = _outside(offsets, parts, one, terms[at]) | _outside(offsets, parts, two, terms[at + second])
-            possible = np.int32(possible | ~(outside | _outside(offsets, parts, three, terms[at + last])))
-        for at in range(block, stop if possible < 0 else block):
-            if _outside(offsets, parts, one, terms[at]) >= 0 and _stands_at(offsets, parts, phrase, terms, at):
-                return at
-    return end
-
-
-def _outside(offsets: Longs, parts: Longs, step: int, term: int) -> np.int32:
-    """Negative if the term lies beyond the step's least and greatest."""
-    return np.int32(np.int32(term - parts[offsets[step]]) | np.int32(parts[offsets[step + 1] - 1] - term))
-
-
-def _follows(
-    offsets: Longs, parts: Longs, first: int, second: int, distance: int, terms: Ints, start: int, end: int
+def _begins_in(
+    steps: Ints, first: int, length: int, offsets: Longs, slots: Ints, texts: Ints, start: int, stop: int
 ) -> bool:
-    """Whether fewer than `distance` terms stand between one phrase and the other. Each search skips what cannot do."""
-    length, later = offsets[first + 1] - offsets[first], start
-    is_decided = False
-    while not is_decided:
-        earlier = _find(offsets, parts, first, terms, start, end)
-        later = _find(offsets, parts, second, terms, max(later, earlier + length), end)
-        is_decided, start = later == end or later - earlier - length < distance, later - length - distance + 1
-    return later < end
-
-
-def _holds_near(
-    offsets: Longs, parts: Longs, near: int, distance: int, terms: Ints, start: int, end: int, table: Longs,
-    width: int, document: int,
-) -> bool:  # fmt: skip
-    """Only the phrases that the table shows to be in the document are looked for."""
-    column, bit = document >> 6, 1 << (document & 63)
-    for side in range(2):
-        firsts, seconds = parts[offsets[near] + side], parts[offsets[near] + 1 - side]
-        for one in range(offsets[firsts], offsets[firsts + 1]):
-            for other in range(offsets[seconds], offsets[seconds + 1]):
-                are_there = table[parts[one] * width + column] & table[parts[other] * width + column] & bit
-                if are_there and _follows(offsets, parts, parts[one], parts[other], distance, terms, start, end):
-                    return True
+    low, high = offsets[steps[first]], offsets[steps[first] + 1]
+    if low < high:
+        least, spread = slots[low], np.uint32(slots[high - 1] - slots[low])
+        for at in range(start, stop):
+            if np.uint32(texts[at] - least) <= spread and _stands_at(steps, first, length, offsets, slots, texts, at):
+                return True
     return False
+
+
+def _mark(
+    phrase: int, other: int, distance: int, phrases: Longs, steps: Ints, anchors: Longs, offsets: Longs, slots: Ints,
+    place_offsets: Longs, documents: Ints, positions: Ints, starts: Longs, texts: Ints, stack: Longs, top: int,
+) -> None:  # fmt: skip
+    """Set the bits of the documents that hold a phrase; given a distance, only if the other phrase is near it."""
+    first, length, anchor = phrases[phrase], phrases[phrase + 1] - phrases[phrase], anchors[phrase]
+    theirs, extent = phrases[other], phrases[other + 1] - phrases[other]
+    for entry in range(offsets[steps[first + anchor]], offsets[steps[first + anchor] + 1]):
+        # Neither side is searched twice at one position, so a long distance costs no more than the document's length.
+        before, after, found = 0, 0, -1
+        for place in range(place_offsets[slots[entry]], place_offsets[slots[entry] + 1]):
+            document, at = documents[place], positions[place] - anchor
+            start, end = starts[document], starts[document + 1]
+            if document == found or at < start or at + length > end:
+                continue
+            if length > 1 and not _stands_at(steps, first, length, offsets, slots, texts, at):
+                continue
+            if distance:
+                left, right = max(before, start, at - extent - distance + 1), max(after, at + length)
+                before, after = at - extent + 1, min(at + length + distance, end - extent + 1)
+                if not (
+                    _begins_in(steps, theirs, extent, offsets, slots, texts, right, after)
+                    or _begins_in(steps, theirs, extent, offsets, slots, texts, left, before)
+                ):
+                    continue
+            found = document
+            stack[top + (document >> 6)] |= 1 << (document & 63)
 
 
 @kernel
 def _evaluate(
-    first: int, last: int, kinds: Longs, offsets: Longs, parts: Longs, distances: Longs, posting_offsets: Longs,
-    documents: Ints, has_positions: bool, terms: Ints, starts: Longs, width: int, table: Longs,
+    first: int, last: int, operations: Longs, phrases: Longs, steps: Ints, anchors: Longs, offsets: Longs, slots: Ints,
+    holder_offsets: Longs, holders: Ints, row_of: Longs, rows: Longs, place_offsets: Longs, documents: Ints,
+    positions: Ints, starts: Longs, texts: Ints, width: int, stack: Longs,
 ) -> None:  # fmt: skip
-    """Without positions, a PHRASE or NEAR takes every document that holds its parts anywhere."""
-    for condition in range(first, last):
-        kind, row, begin, end = kinds[condition], condition * width, offsets[condition], offsets[condition + 1]
-        if kind == STEP:
-            for at in range(posting_offsets[begin], posting_offsets[end]):
-                table[row + (documents[at] >> 6)] |= 1 << (documents[at] & 63)
+    top = -width
+    for operation in range(_FIELDS * first, _FIELDS * last, _FIELDS):
+        kind, own, distance = operations[operation], operations[operation + 1], operations[operation + 5]
+        if kind == NOT:
+            for at in range(top, top + width):
+                stack[at] = ~stack[at]
             continue
-        for at in range(width):
-            table[row + at] = table[parts[begin] * width + at] ^ (-1 if kind == NOT else 0)
-        for part in range(begin + 1, end):
-            other = parts[part] * width
+        if kind > NOT:
+            top -= width
+            for at in range(top, top + width):
+                stack[at] = stack[at] & stack[at + width] if kind == ALL else stack[at] | stack[at + width]
+            continue
+        top += width
+        if kind == _STEP and row_of[own] >= 0:
+            row = row_of[own] * width
             for at in range(width):
-                own, theirs = table[row + at], table[other + at]
-                table[row + at] = own | theirs if kind == ANY else own & theirs
-        if not has_positions or kind > NEAR or end - begin == 1:
+                stack[top + at] = rows[row + at]
             continue
-        for at in range(width):
-            for bit in range(64 if table[row + at] else 0):
-                if table[row + at] >> bit & 1:
-                    document, distance = 64 * at + bit, distances[condition]
-                    start, stop = starts[document], starts[document + 1]
-                    if kind == NEAR:
-                        holds = _holds_near(
-                            offsets, parts, condition, distance, terms, start, stop, table, width, document
-                        )
-                    else:
-                        holds = _find(offsets, parts, condition, terms, start, stop) < stop
-                    table[row + at] ^= (0 if holds else 1) << bit
+        for at in range(top, top + width):
+            stack[at] = 0
+        if kind == _STEP:
+            for at in range(holder_offsets[own], holder_offsets[own + 1]):
+                stack[top + (holders[at] >> 6)] |= 1 << (holders[at] & 63)
+            continue
+        others = operations[operation + 3]
+        for phrase in range(own, operations[operation + 2]):
+            for other in range(others, max(operations[operation + 4], others + 1)):
+                _mark(
+                    phrase, other, distance, phrases, steps, anchors, offsets, slots, place_offsets, documents,
+                    positions, starts, texts, stack, top,
+                )  # fmt: skip

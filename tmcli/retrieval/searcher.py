@@ -10,7 +10,6 @@ from tmcli.arrays import Bools, Floats, unit_rows
 from tmcli.frozen import frozen
 from tmcli.parallel import SERIAL, Workers
 from tmcli.retrieval import expansion, fusion, proximity
-from tmcli.retrieval.boolean import BooleanQueries
 from tmcli.retrieval.expansion import Pulls
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.models import Model
@@ -30,8 +29,6 @@ _MODELS = {
 _LIKE_TERMS = 200
 # A batch is answered in rounds of at most so many queries and hits, which bounds its memory.
 _ROUND_QUERIES, _ROUND_HITS = 50_000, 2_000_000
-# A Boolean query also takes a few bits for each document of a segment.
-_ROUND_MATCHES = 1 << 25
 
 
 @frozen
@@ -89,8 +86,7 @@ class Searcher:
         """The hits of any number of queries, each round with the number of its first one."""
         is_deep = self.settings.feedback or self.settings.rank == "hybrid"
         held = max(min(depth, len(self.index)), fusion.POOL * is_deep, proximity.POOL * self.settings.proximity)
-        most = _ROUND_MATCHES // int(np.diff(self.index.starts).max()) if self.settings.boolean else _ROUND_QUERIES
-        size = max(min(_ROUND_QUERIES, most, _ROUND_HITS // held), 1)
+        size = max(min(_ROUND_QUERIES, _ROUND_HITS // held), 1)
         for start in range(0, len(texts), size):
             yield start, self.search(texts[start : start + size], depth).hits
 
@@ -99,14 +95,21 @@ class Searcher:
         return model
 
     def _analyzed(self, texts: Sequence[str]) -> Queries:
-        boolean = BooleanQueries(self.index, texts) if self.settings.boolean else None
-        words = boolean.whole_words() if boolean else texts
-        sequences, kinds = self.index.vocabulary.analyze(words)
+        if self.settings.boolean:
+            return self._parsed(texts)
+        sequences, kinds = self.index.vocabulary.analyze(texts)
         bags = self._known(Bags.counted(sequences, kinds))
-        if boolean:
-            bags, texts = boolean.bags(bags), boolean.wanted_texts()
         vectors = self.space.encode(texts, bags) if self.space else None
-        return Queries(words, sequences, bags, Scope(self.allowed, boolean), vectors)
+        return Queries(texts, sequences, bags, Scope(self.allowed), vectors)
+
+    def _parsed(self, texts: Sequence[str]) -> Queries:
+        from tmcli.retrieval.boolean import BooleanQueries
+
+        boolean = BooleanQueries(self.index, texts)
+        sequences, kinds = boolean.analyzed()
+        bags = boolean.bags(self._known(Bags.counted(sequences, kinds)))
+        vectors = self.space.encode(boolean.wanted_texts(), bags) if self.space else None
+        return Queries(boolean.whole_texts(), sequences, bags, Scope(self.allowed, boolean.conditions), vectors)
 
     def _known(self, bags: Bags) -> Bags:
         return bags.keeping(self.index.frequencies(bags.keys)[0][bags.columns] > 0)

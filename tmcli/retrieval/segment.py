@@ -123,11 +123,16 @@ class Segment:
         lengths: Floats = (self.lengths + (title_weight - 1.0) * self.title_lengths).astype(np.float32)
         return lengths
 
-    def sequences(self, documents: Array) -> Sequences:
-        """The documents' terms in order, stop words included."""
+    def slot_sequences(self, documents: Array) -> Sequences:
+        """The slots of the documents' terms in order, stop words included."""
         offsets = self._store.whole("sequence_offsets").astype(np.int64)
         (slots,), selected = self._store.runs(["sequences"], offsets, documents)
-        return Sequences(self.keys.astype(np.int32).take(slots), selected)
+        return Sequences(slots.astype(np.int32), selected)
+
+    def sequences(self, documents: Array) -> Sequences:
+        """The same as terms."""
+        slots = self.slot_sequences(documents)
+        return Sequences(self.keys.astype(np.int32).take(slots.ids), slots.offsets)
 
     def text(self, document: int) -> str:
         return string_at(self._store, "texts", document)

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from tmcli.arrays import Array, Longs, narrowed, select_runs
+import numpy as np
+
+from tmcli.arrays import Array, Bytes, Longs, narrowed, offsets_of
 from tmcli.frozen import frozen
+from tmcli.kernels import kernel
 from tmcli.text.spans import PackedTexts
 
 
@@ -34,8 +37,25 @@ class InMemory:
         return self.arrays[name][start:stop]
 
     def runs(self, names: list[str], offsets: Array, runs: Array) -> tuple[list[Array], Longs]:
-        positions, selected = select_runs(offsets, runs)
-        return [self.arrays[name][positions] for name in names], selected
+        starts, ends = offsets[runs], offsets[runs + 1]
+        return [gathered(self.arrays[name], starts, ends) for name in names], offsets_of(ends - starts)
+
+
+def gathered(array: Array, starts: Longs, ends: Longs) -> Array:
+    """The stretches `array[start:end]`, end to end."""
+    joined = np.empty(int(ends.sum() - starts.sum()), array.dtype)
+    _gather(array.view(np.uint8), array.itemsize, starts, ends, starts.size, joined.view(np.uint8))
+    return joined
+
+
+@kernel
+def _gather(data: Bytes, size: int, starts: Longs, ends: Longs, count: int, joined: Bytes) -> None:
+    written = 0
+    for run in range(count):
+        start, length = starts[run] * size, (ends[run] - starts[run]) * size
+        for at in range(length):
+            joined[written + at] = data[start + at]
+        written += length
 
 
 def packed_strings(name: str, strings: PackedTexts) -> dict[str, Array]:

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from tmcli.arrays import Array, Bools, Floats
 from tmcli.frozen import frozen
 from tmcli.parallel import SERIAL, Workers
-from tmcli.retrieval.boolean import BooleanQueries
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.models import Model
 from tmcli.retrieval.queries import Bags
 from tmcli.retrieval.top import Candidates, Hits, Leaders, Weights
 
-_QUERIES_FOR_THREADS, _QUERIES_A_PRODUCT = 32, 128
+if TYPE_CHECKING:
+    from tmcli.retrieval.matching import Conditions
+
+# A product takes a number, and a Boolean query a bit, for each query of a piece and each document of a segment.
+_QUERIES_FOR_THREADS, _QUERIES_A_PRODUCT, _BOOLEAN_QUERIES = 32, 128, 512
 
 
 class Space(Protocol):
@@ -31,12 +34,12 @@ class Scope:
     """Which documents can be hits."""
 
     allowed: Bools | None = None
-    boolean: BooleanQueries | None = None
+    conditions: "Conditions | None" = None
 
     def candidates(self, index: Index, number: int) -> Candidates:
         span = index.span(number)
         ranks = index.id_ranks[span] if self.allowed is None else np.where(self.allowed[span], index.id_ranks[span], -1)
-        return Candidates(ranks, self.boolean.matches(index.segment(number)) if self.boolean else None)
+        return Candidates(ranks, self.conditions.on(index.segment(number)).matches if self.conditions else None)
 
 
 def _pieces(count: int, size: int) -> list[range]:
@@ -46,7 +49,8 @@ def _pieces(count: int, size: int) -> list[range]:
 def sweep_postings(index: Index, model: Model, scope: Scope, depth: int, workers: Workers) -> Hits:
     count = len(model.queries)
     leaders, workers = Leaders(count, depth), workers if count >= _QUERIES_FOR_THREADS else SERIAL
-    pieces = _pieces(count, max(-(-count // (2 * workers.jobs)), 1))
+    size = max(-(-count // (2 * workers.jobs)), 1)
+    pieces = _pieces(count, min(size, _BOOLEAN_QUERIES) if scope.conditions else size)
     uses = np.bincount(model.queries.columns, minlength=len(model.queries.keys))
 
     def prepare(number: int) -> Callable[[range], None]:

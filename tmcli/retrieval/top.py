@@ -1,5 +1,6 @@
 """Keeps the best documents of each query. Equal scores go by id, the greater first, as in trec_eval."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ _VACANT = np.iinfo(np.int64).min
 _BLOCK = 64
 # From one document in so many, adding a whole row of weights is faster than following the postings.
 _ROW_SHARE = 8
-# What a Boolean match scores before any of its terms count, so that one by NOT alone is above zero too.
+# Up to one posting for so many documents, following the postings again is faster than looking at every sum.
+_SCAN_SHARE = 16
+# What a Boolean match scores beside its terms, so that one by NOT alone is above zero too.
 _FLOOR = 1e-6
 # A cosine below this is rounding error.
 _LEAST_COSINE = 1e-4
@@ -79,8 +82,11 @@ class Candidates:
 
     # Negative for one that no query may find.
     id_ranks: Ints
-    # For Boolean queries, a row of bits for each. Every match is then a hit, whatever its score.
-    matches: Longs | None
+    # For Boolean queries: gives some of them a row of bits each. Every match is then a hit, whatever its score.
+    matches: Callable[[range], Longs] | None
+
+    def bits(self, rows: range) -> Longs:
+        return self.matches(rows) if self.matches else np.empty(0, np.int64)
 
 
 class Leaders:
@@ -93,26 +99,21 @@ class Leaders:
         self, rows: range, queries: Bags, prior_weights: Floats, weights: Weights, among: Candidates
     ) -> None:
         """Score a segment for some queries: Σ weight × posting, plus prior weight × prior where that is above zero."""
-        postings, priors, is_boolean = weights.postings, weights.priors, among.matches is not None
+        postings, priors = weights.postings, weights.priors
         sums = aligned_zeros(1, _padded(len(among.id_ranks)))[0]
-        sums[:] = floor = _FLOOR * is_boolean
         _offer_sums(
             rows.start, rows.stop, queries.offsets, queries.columns, queries.weights, postings.offsets,
             postings.documents, postings.counts, weights.row_of, weights.rows, len(sums), _BLOCK, among.id_ranks,
-            len(among.id_ranks), floor, _bits(among), priors is not None, sums if priors is None else priors,
-            prior_weights, sums, self.entries.shape[1], self.entries,
+            len(among.id_ranks), among.matches is not None, among.bits(rows), priors is not None,
+            sums if priors is None else priors, prior_weights, sums, self.entries.shape[1], self.entries,
         )  # fmt: skip
 
     def offer_cosines(self, rows: range, cosines: Floats, among: Candidates) -> None:
         """`cosines` has a row for each of these queries."""
         _offer_cosines(
             rows.start, rows.stop, cosines, among.id_ranks, len(among.id_ranks), among.matches is not None,
-            _bits(among), self.entries.shape[1], self.entries,
+            among.bits(rows), self.entries.shape[1], self.entries,
         )  # fmt: skip
-
-
-def _bits(among: Candidates) -> Longs:
-    return np.empty(0, np.int64) if among.matches is None else among.matches
 
 
 def _padded(size: int) -> int:
@@ -141,45 +142,56 @@ def _enter(heaps: Longs, base: int, depth: int, score: float, id_rank: int) -> N
 @kernel
 def _offer_sums(
     first: int, last: int, query_offsets: Longs, columns: Ints, weights: Floats, offsets: Longs, documents: Ints,
-    values: Floats, row_of: Ints, rows: Floats, size: int, width: int, id_ranks: Ints, count: int, floor: float,
+    values: Floats, row_of: Ints, rows: Floats, size: int, width: int, id_ranks: Ints, count: int, is_boolean: bool,
     matches: Longs, has_priors: bool, priors: Floats, prior_weights: Floats, sums: Floats, depth: int, heaps: Longs,
 ) -> None:  # fmt: skip
-    """`width` is _BLOCK. Were it a constant, the compiler would unroll the test of a block and not vectorise it.
-
-    There are `matches` only if there is a `floor`.
-    """
+    """`width` is _BLOCK. Were it a constant, the compiler would unroll the test of a block and not vectorise it."""
+    floor = np.float32(_FLOOR * is_boolean)
     for query in range(first, last):
+        base, bits, work, matched = query * depth, (query - first) * (size // _BLOCK), 0, np.int64(not is_boolean)
+        for at in range(size // _BLOCK if is_boolean else 0):
+            matched |= matches[bits + at]
+        if not matched:
+            continue
         for entry in range(query_offsets[query], query_offsets[query + 1]):
             weight, row = weights[entry], row_of[columns[entry]] * size
+            work += offsets[columns[entry] + 1] - offsets[columns[entry]]
             if row >= 0:
                 for at in range(size):
                     sums[at] += weight * rows[row + at]
                 continue
             for at in range(offsets[columns[entry]], offsets[columns[entry] + 1]):
                 sums[documents[at]] += weight * values[at]
-        base = query * depth
+        prior_weight = prior_weights[query]
+        if work * _SCAN_SHARE < size and not (is_boolean or has_priors):
+            for entry in range(query_offsets[query], query_offsets[query + 1]):
+                for at in range(offsets[columns[entry]], offsets[columns[entry] + 1]):
+                    score = sums[documents[at]]
+                    sums[documents[at]] = 0
+                    if np.float32(score).view(np.int32) >= max(heaps[base] >> 32, 1):
+                        _enter(heaps, base, depth, score, id_ranks[documents[at]])
+            continue
         for block in range(0, size, _BLOCK):
             # Without priors, scores are positive and order as their bits do. Most blocks hold none that is enough.
             least = np.int32(1 if has_priors else max(heaps[base] >> 32, 1))
             contenders, shortfalls = np.int64(0), np.int32(-1)
-            for lane in range(width):
-                shortfalls = np.int32(shortfalls & np.int32(np.float32(sums[block + lane]).view(np.int32) - least))
+            if is_boolean:
+                contenders = matches[bits + block // _BLOCK]
+            else:
+                for lane in range(width):
+                    shortfalls = np.int32(shortfalls & np.int32(np.float32(sums[block + lane]).view(np.int32) - least))
             if shortfalls >= 0:
                 for lane in range(_BLOCK):
                     contenders |= np.int64(np.float32(sums[block + lane]).view(np.int32) >= least) << lane
-            if floor:
-                contenders &= matches[(query * size + block) // _BLOCK]
             while contenders:
                 lowest = contenders & -contenders
                 contenders ^= lowest
                 document = block + (np.float32(lowest).view(np.int32) >> 23 & 0xFF) - 127
                 if document < count:
-                    prior = prior_weights[query] * priors[document] if has_priors else np.float32(0)
-                    _enter(heaps, base, depth, sums[document] + prior, id_ranks[document])
+                    prior = prior_weight * priors[document] if has_priors else np.float32(0)
+                    _enter(heaps, base, depth, sums[document] + floor + prior, id_ranks[document])
             for lane in range(_BLOCK):
-                sums[block + lane] = 0  # A constant, since the compiler stores any other number one at a time.
-        for at in range(size if floor else 0):
-            sums[at] = floor
+                sums[block + lane] = 0
 
 
 @kernel
@@ -188,7 +200,7 @@ def _offer_cosines(
     heaps: Longs,
 ) -> None:  # fmt: skip
     for query in range(first, last):
-        base, row, bits = query * depth, (query - first) * count, query * ((count + _BLOCK - 1) // _BLOCK)
+        base, row, bits = query * depth, (query - first) * count, (query - first) * ((count + _BLOCK - 1) // _BLOCK)
         for document in range(count):
             cosine = cosines[row + document]
             if _ordered(np.int64(np.float32(cosine).view(np.int32))) < heaps[base] >> 32:

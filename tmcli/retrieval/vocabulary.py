@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from tmcli.text.tokens import Lexicon, Sequences
 CONTENT, STOP, CHARACTER = range(3)
 # No token holds a line feed or begins with this, so it keeps "doing" the stop word from "doings" the noun.
 _STOP_MARK = "\x1f"
+_LAST = "\U0010ffff"
 
 
 def _lines(strings: Sequence[str]) -> bytes:
@@ -128,10 +130,16 @@ class Vocabulary:
     def term_of_word(self) -> Ints:
         return self._store.whole("term_of_word")
 
-    def beginning_with(self, prefix: str) -> Ints:
-        """The terms of the words that begin with a folded prefix."""
-        terms = self.term_of_word[[number for number, word in enumerate(self.words) if word.startswith(prefix)]]
-        return np.unique(terms[terms >= 0])
+    def beginning_with(self, prefixes: list[str]) -> list[Ints]:
+        """For each folded prefix, the terms of the words that begin with it."""
+        if not prefixes:
+            return []
+        shortest, words = min(map(len, prefixes)), self.words
+        heads = {prefix[:shortest] for prefix in prefixes}
+        found = sorted((number for number, word in enumerate(words) if word[:shortest] in heads), key=words.__getitem__)
+        terms, words = self.term_of_word[found], [words[number] for number in found]
+        runs = (terms[bisect_left(words, prefix) : bisect_left(words, prefix + _LAST)] for prefix in prefixes)
+        return [np.unique(run[run >= 0]) for run in runs]
 
     def shown(self, key: int) -> str:
         """A word that people would know the term by: its most widespread one, and of those the shortest."""

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from tmcli.arrays import Array, Bytes, Longs, select_runs
+from tmcli.arrays import Array, Bytes, Longs, offsets_of
 from tmcli.project.array_files import write_array
 from tmcli.project.artifact import DamagedArtifactError
 from tmcli.project.draft import Draft
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
+from tmcli.retrieval.store import gathered
 
 BLOCK_BYTES = 1 << 15
 _ALIGNMENT = 64
@@ -62,15 +63,15 @@ class CheckedArrays:
 
     def runs(self, names: list[str], offsets: Array, runs: Array) -> tuple[list[Array], Longs]:
         """From each of some parallel arrays, the given runs end to end; and those runs' new offsets."""
-        positions, selected = select_runs(offsets, runs)
+        starts, ends = offsets[runs], offsets[runs + 1]
         arrays = [self._unchecked(name)[1] for name in names]
         if len(runs) * BLOCK_BYTES > arrays[0].nbytes:
             arrays = [self.whole(name) for name in names]
         else:
-            for start, stop in zip(offsets[runs].tolist(), offsets[runs + 1].tolist(), strict=True):
+            for start, stop in zip(starts.tolist(), ends.tolist(), strict=True):
                 for name in names:
                     self.part(name, start, stop)
-        return [array.take(positions) for array in arrays], selected
+        return [gathered(array, starts, ends) for array in arrays], offsets_of(ends - starts)
 
     def _unchecked(self, name: str) -> tuple[int, Array]:
         offset, dtype, length = self._places[name]
