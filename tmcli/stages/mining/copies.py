@@ -138,7 +138,7 @@ class CopySearch:
             documents = kept
 
         artifact = self.corpus.artifact
-        request = Kept(pipeline.project, artifact, {"corpus": artifact}, ExportOptions())
+        request = Kept(pipeline.project, artifact, {"corpus": artifact}, ExportOptions(), pipeline.workers)
         export.write(request, path, export.format_for("corpus", path, None), verbatim)
         return len(kept)
 
