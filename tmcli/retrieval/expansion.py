@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from tmcli.arrays import Bools, Doubles, Longs, offsets_of, owners, select_runs
+from tmcli.arrays import Doubles, Longs, offsets_of
 from tmcli.frozen import frozen
+from tmcli.parallel import Workers
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.models import half_ways, term_weights
-from tmcli.retrieval.queries import Bags, Entries
+from tmcli.retrieval.queries import Bags, numbered
+from tmcli.retrieval.segment import Postings
 from tmcli.retrieval.settings import Settings
-from tmcli.retrieval.top import Hits
+from tmcli.retrieval.store import gathered
+from tmcli.retrieval.sweeps import shared_out
+from tmcli.retrieval.top import Candidates, Hits, Leaders, Weights
 from tmcli.retrieval.vocabulary import STOP
 from tmcli.text.tokens import Sequences
 
@@ -20,7 +24,7 @@ TOP_HITS, RELEVANT, IRRELEVANT = 2 / 3, 0.75, -0.15
 
 @frozen
 class Pulls:
-    """Each entry pulls a query towards a document, or pushes it away if its weight is negative."""
+    """Each entry pulls a query towards a document, or pushes it away if its weight is negative. Queries ascend."""
 
     queries: Longs
     documents: Longs
@@ -34,20 +38,24 @@ class Pulls:
         shares = weights[queries, ranks] / weights.sum(axis=1)[queries]
         return cls(queries, hits.documents[queries, ranks].astype(np.int64), TOP_HITS * shares)
 
+    def after(self, documents: Longs, weight: float) -> "Pulls":
+        """With some more documents that pull the first query."""
+        queries = np.append(np.zeros_like(documents), self.queries)
+        return Pulls(queries, np.append(documents, self.documents), np.append([weight] * len(documents), self.weights))
 
-def document_bags(index: Index, settings: Settings, documents: Longs) -> Bags:
-    """The counts in some documents, whose numbers ascend."""
-    terms, lengths, titles = [np.empty(0, np.int32)], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    for number, places in index.by_segment(documents):
-        segment, local = index.segment(number), documents[places] - index.starts[number]
-        sequences = segment.sequences(local)
-        terms.append(sequences.ids)
-        lengths.append(np.diff(sequences.offsets))
-        titles.append(segment.title_lengths[local].astype(np.int64))
-    sequences, kinds = Sequences(np.concatenate(terms), offsets_of(np.concatenate(lengths))), index.vocabulary.kinds
-    before, rows = offsets_of(kinds[sequences.ids] != STOP), owners(sequences.offsets)
-    is_title = before[:-1] - before[sequences.offsets[rows]] < np.concatenate(titles)[rows]
-    return Bags.counted(sequences, kinds, np.where(is_title, settings.title_weight, 1))
+
+def _document_bags(index: Index, settings: Settings, number: int, documents: Longs) -> Bags:
+    """The counts in some documents of a segment."""
+    segment, kinds, local = index.segment(number), index.vocabulary.kinds, documents - index.starts[number]
+    texts, title_lengths = segment.sequences(local), segment.title_lengths[local]
+    counts = Bags.counted(texts, kinds)
+    if not title_lengths.any():
+        return counts
+    starts, before = texts.offsets[:-1], offsets_of(kinds.take(texts.ids) != STOP)
+    ends = np.maximum(np.searchsorted(before, before[starts] + title_lengths), starts)
+    titles = Bags.counted(Sequences(gathered(texts.ids, starts, ends), offsets_of(ends - starts)), kinds)
+    extra = titles.with_weights(titles.weights * (settings.title_weight - 1))
+    return Bags.summed(len(counts), counts.entries(), extra.entries())
 
 
 def profiles(index: Index, settings: Settings, counts: Bags) -> Bags:
@@ -57,37 +65,54 @@ def profiles(index: Index, settings: Settings, counts: Bags) -> Bags:
     return counts.with_weights(saturated / counts.sums(saturated)[counts.owners])
 
 
-def pulled(index: Index, settings: Settings, pulls: Pulls) -> Entries:
-    """Entries (query, key, weight) for the documents' profiles, times the weights of the pulls."""
-    distinct, rows = np.unique(pulls.documents, return_inverse=True)
-    bags = profiles(index, settings, document_bags(index, settings, distinct))
-    positions, offsets = select_runs(bags.offsets, rows)
-    pull = owners(offsets)
-    return pulls.queries[pull], bags.keys[bags.columns[positions]], bags.weights[positions] * pulls.weights[pull]
+def additions(
+    index: Index, settings: Settings, count: int, pulls: Pulls, outside: Bags, terms: int, workers: Workers
+) -> Bags:
+    """For each of `count` queries, the most telling `terms` of the profiles that pull it, which stand for them all.
+
+    The counts of texts from `outside` the corpus are numbered on from its documents.
+    """
+    documents, rows = numbered(pulls.documents)
+
+    def profiled(share: tuple[int, Longs]) -> Bags:
+        return profiles(index, settings, _document_bags(index, settings, share[0], documents[share[1]]))
+
+    pulling = Bags.stacked([*workers.map(profiled, index.by_segment(documents)), profiles(index, settings, outside)])
+    offsets = np.searchsorted(pulls.queries, np.arange(count + 1))
+    pulled = Bags(offsets, rows, pulls.weights.astype(np.float32), documents)
+    # A profile sums to 1. A push counts only against the terms that are pulled, which takes all of them to tell.
+    has_pushes = bool((pulls.weights < 0).any())
+    depth = max(len(pulling.keys) if has_pushes else min(terms, len(pulling.keys)), 1)
+    best = _most_telling(pulled, pulling, term_weights(index, pulling.keys, settings.burstiness), depth, workers)
+    wholes = (
+        best.sums(best.weights) if has_pushes else pulled.sums(pulled.weights * (np.diff(pulling.offsets) > 0)[rows])
+    )
+    best = best.keeping(np.arange(len(best.columns)) - best.offsets[best.owners] < terms)
+    return best.with_weights(best.weights * (wholes / np.maximum(best.sums(best.weights), 1e-30))[best.owners])
 
 
-def expanded(index: Index, settings: Settings, bags: Bags, entries: list[Entries], terms: int) -> Bags:
-    """Add the most telling `terms` of the entries to each query, which keeps its total weight or else gets 1."""
-    additions = Bags.summed(len(bags), *entries)
-    telling = additions.weights * term_weights(index, additions.keys, settings.burstiness)[additions.columns]
-    is_kept = _highest(additions, telling, terms)
-    # The kept terms stand for the whole of the documents.
-    scales = additions.sums(additions.weights) / np.maximum(additions.sums(additions.weights * is_kept), 1e-30)
-    additions = additions.with_weights(additions.weights * scales[additions.owners]).keeping(is_kept)
+def _most_telling(pulled: Bags, pulling: Bags, importance: Doubles, depth: int, workers: Workers) -> Bags:
+    """Each bag's weighted sum of profiles, cut to the keys of greatest weight × importance; of equals, the least.
+
+    This is a search in which the profiles are the postings, and the keys are the documents.
+    """
+    size, scales = len(pulling.keys), importance.astype(np.float32)
+    postings = Postings(pulling.offsets, pulling.columns, pulling.weights * scales.take(pulling.columns))
+    weights = Weights.of(postings, None, size, np.bincount(pulled.columns, minlength=len(pulling)))
+    leaders, ranks = Leaders(len(pulled), depth), np.arange(size, dtype=np.int32)[::-1].copy()
+    no_priors, among = np.zeros(len(pulled), np.float32), Candidates(ranks, None)
+    pieces, workers = shared_out(len(pulled), workers)
+    workers.each(lambda rows: leaders.offer_sums(rows, pulled, no_priors, weights, among), pieces)
+    hits = Hits.of_entries(np.append(ranks, np.int32(0)), leaders.entries)
+    is_hit = hits.documents >= 0
+    columns = hits.documents[is_hit]
+    return Bags(offsets_of(is_hit.sum(axis=1)), columns, hits.scores[is_hit] / scales[columns], pulling.keys)
+
+
+def expanded(bags: Bags, added: Bags) -> Bags:
+    """Each query keeps its total weight, or else gets 1."""
     totals = bags.sums(bags.weights)
     shares = bags.with_weights(bags.weights / totals[bags.owners])
-    mixed = Bags.summed(len(bags), shares.entries(), additions.entries())
+    mixed = Bags.summed(len(bags), shares.entries(), added.entries())
     scales = np.maximum(totals, 1) / np.maximum(mixed.sums(mixed.weights), 1e-30)
     return replace(mixed.with_weights(mixed.weights * scales[mixed.owners]), holds_counts=False)
-
-
-def _highest(bags: Bags, values: Doubles, count: int) -> Bools:
-    """A mask of each bag's `count` entries with the highest values, which are positive; of equals, the earlier."""
-    # A plain sort is several times as fast as one by two keys, and leaves that one little to do.
-    rough = bags.owners << 32 | values.astype(np.float32).view(np.int32)
-    floors = np.maximum(bags.offsets[1:] - count, bags.offsets[:-1])
-    places = np.flatnonzero(rough >= np.sort(rough)[floors[bags.owners]])
-    rows = bags.owners[places]
-    is_kept = np.zeros(len(values), bool)
-    is_kept[places[np.lexsort((-values[places], rows))]] = np.arange(len(rows)) - np.searchsorted(rows, rows) < count
-    return is_kept

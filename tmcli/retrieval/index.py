@@ -41,9 +41,10 @@ class Index:
         return frequencies
 
     def by_segment(self, documents: Array) -> Iterator[tuple[int, Longs]]:
-        """Each segment that holds any of the documents, and their places in the array. Negative ones are in none."""
-        order = np.argsort(documents, kind="stable")
-        bounds = np.searchsorted(documents[order], self.starts)
+        """Each segment that holds any of the documents, and their places in the array, ordered by document."""
+        # Sorting one number for both is several times as fast as a stable argsort.
+        entries = np.sort(documents.astype(np.int64) << 32 | np.arange(len(documents)))
+        order, bounds = entries & 0xFFFFFFFF, np.searchsorted(entries, self.starts << 32)
         for number in np.flatnonzero(np.diff(bounds)).tolist():
             yield number, order[bounds[number] : bounds[number + 1]]
 

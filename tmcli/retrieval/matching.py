@@ -9,6 +9,7 @@ import numpy as np
 from tmcli.arrays import Ints, Longs, offsets_of, owners, select_runs
 from tmcli.frozen import frozen
 from tmcli.kernels import kernel
+from tmcli.lanes import prefetch
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.segment import Segment
 from tmcli.retrieval.syntax import ALL, NEAR, NOT, PHRASE
@@ -17,7 +18,7 @@ from tmcli.text.tokens import Sequences
 
 # In place of a PHRASE of one step, which it names as its first phrase.
 _STEP = -1
-_FIELDS = 6
+_FIELDS, _AHEAD = 6, 12
 
 
 @frozen
@@ -141,7 +142,9 @@ def _mark(
     for entry in range(offsets[steps[first + anchor]], offsets[steps[first + anchor] + 1]):
         # Neither side is searched twice at one position, so a long distance costs no more than the document's length.
         before, after, found = 0, 0, -1
-        for place in range(place_offsets[slots[entry]], place_offsets[slots[entry] + 1]):
+        last = place_offsets[slots[entry] + 1] - 1
+        for place in range(place_offsets[slots[entry]], last + 1):
+            prefetch(texts, positions[min(place + _AHEAD, last)])
             document, at = documents[place], positions[place] - anchor
             start, end = starts[document], starts[document + 1]
             if document == found or at < start or at + length > end:

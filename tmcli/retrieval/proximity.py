@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tmcli.arrays import Doubles, Floats, Ints, Longs, offsets_of, owners
+from tmcli.arrays import Bytes, Doubles, Floats, Ints, Longs, offsets_of, owners
 from tmcli.kernels import kernel
 from tmcli.parallel import Workers
 from tmcli.retrieval.index import Index
@@ -25,13 +25,14 @@ def bonuses(index: Index, settings: Settings, queries: Sequences, documents: Int
     found = np.zeros(len(flat))
 
     def score(share: tuple[int, Longs]) -> None:
-        segment, hits = index.segment(share[0]), np.sort(share[1])
-        local, rows = np.unique(flat[hits] - index.starts[share[0]], return_inverse=True)
-        texts = _content(index, segment.sequences(local))
+        segment, hits = index.segment(share[0]), share[1]
+        firsts = np.flatnonzero(np.diff(flat[hits], prepend=-1))
+        local = flat[hits[firsts]] - index.starts[share[0]]
+        texts, kinds = segment.sequences(local), index.vocabulary.kinds
         half_way = half_ways(index, settings, segment.weighed_lengths(settings.title_weight)[local])
         _score(
-            hits, len(hits), documents.shape[1], rows.astype(np.int64), texts.offsets, texts.ids, half_way,
-            pairs.offsets, keys, weights, np.full(len(index.vocabulary), -1, np.int32), np.zeros(len(keys)), found,
+            len(local), np.append(firsts, len(hits)), hits, documents.shape[1], texts.offsets, texts.ids, kinds,
+            half_way, pairs.offsets, keys, weights, np.full(len(kinds), -1, np.int32), np.empty_like(texts.ids), found,
         )  # fmt: skip
 
     workers.each(score, index.by_segment(flat))
@@ -54,22 +55,26 @@ def _neighbours(queries: Sequences) -> Bags:
 
 @kernel
 def _score(
-    hits: Longs, count: int, depth: int, rows: Longs, starts: Longs, terms: Ints, half_way: Floats, offsets: Longs,
-    keys: Longs, weights: Doubles, asked_by: Ints, counts: Doubles, found: Doubles,
+    documents: int, firsts: Longs, hits: Longs, depth: int, starts: Longs, terms: Ints, kinds: Bytes, half_way: Floats,
+    offsets: Longs, keys: Longs, weights: Doubles, latest: Ints, earlier: Ints, found: Doubles,
 ) -> None:  # fmt: skip
-    """`hits` ascend, so that a query's come together, and `asked_by` can mark its terms."""
-    for hit in range(count):
-        query, start = hits[hit] // depth, starts[rows[hit]]
-        for pair in range(offsets[query], offsets[query + 1]):
-            asked_by[(keys[pair] >> 32) - 1] = asked_by[keys[pair] & 0xFFFFFFFF] = query
-            counts[pair] = 0
-        for at in range(start, starts[rows[hit] + 1]):
-            if asked_by[terms[at]] != query:
-                continue
-            for before in range(max(at - REACH, start), at):
-                if asked_by[terms[before]] == query:
-                    key = (np.int64(min(terms[at], terms[before])) + 1) << 32 | max(terms[at], terms[before])
-                    for pair in range(offsets[query], offsets[query + 1]):
-                        counts[pair] += (keys[pair] == key) / (at - before)
-        for pair in range(offsets[query], offsets[query + 1]):
-            found[hits[hit]] += weights[pair] * counts[pair] / max(counts[pair] + half_way[rows[hit]], 1e-30)
+    """`terms` is closed up over its stop words. A term's positions are its `latest`, and each one's `earlier`."""
+    end = 0
+    for document in range(documents):
+        start = end
+        for at in range(starts[document], starts[document + 1]):
+            term = terms[at]
+            terms[end], earlier[end], latest[term] = term, latest[term], end
+            end += kinds[term] != STOP
+        for hit in range(firsts[document], firsts[document + 1]):
+            query = hits[hit] // depth
+            for pair in range(offsets[query], offsets[query + 1]):
+                at, other, count = latest[(keys[pair] >> 32) - 1], keys[pair] & 0xFFFFFFFF, 0.0
+                while at >= start and latest[other] >= start:
+                    for distance in range(1, REACH + 1):
+                        before = (at - distance >= start) & (terms[max(at - distance, start)] == other)
+                        after = (at + distance < end) & (terms[min(at + distance, end - 1)] == other)
+                        count += (np.int64(before) + np.int64(after)) * (1 / distance)
+                    at = earlier[at]
+                if count:
+                    found[hits[hit]] += weights[pair] * count / (count + half_way[document])

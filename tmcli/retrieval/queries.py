@@ -1,5 +1,6 @@
 """Queries as weighted bags of keys, many at a time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
 from tmcli.frozen import frozen
 from tmcli.retrieval.vocabulary import CHARACTER, STOP, pair_keys, pair_starts
-from tmcli.sparse import Csr
+from tmcli.sparse import Csr, count_ids
 from tmcli.text.tokens import Sequences
 
 # Parallel arrays of bags, keys and weights.
@@ -30,10 +31,14 @@ class Bags:
         return len(self.offsets) - 1
 
     @classmethod
+    def none(cls) -> "Bags":
+        return cls(offsets_of([]), np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.int64))
+
+    @classmethod
     def summed(cls, count: int, *entries: Entries) -> "Bags":
         """From entries in any order. The weights of a key in a bag are added up, and kept if that is above zero."""
         bags, keys, weights = map(np.concatenate, zip(*entries, strict=True))
-        distinct, columns = _numbered(keys)
+        distinct, columns = numbered(keys)
         order = np.argsort(bags, kind="stable")
         table = Csr.of(offsets_of(np.bincount(bags, minlength=count)), columns[order], weights[order], len(distinct))
         # Transposing twice sorts each row, in linear time.
@@ -43,19 +48,29 @@ class Bags:
         firsts = np.flatnonzero(is_first[:-1])
         sums = np.add.reduceat(table.data, firsts, dtype=np.float64).astype(np.float32)
         firsts, sums = firsts[sums > 0], sums[sums > 0]
-        return cls(np.searchsorted(firsts, table.indptr), table.indices[firsts], sums, distinct.astype(np.int64))
+        return cls(np.searchsorted(firsts, table.indptr), table.indices[firsts], sums, distinct)
 
     @classmethod
-    def counted(cls, sequences: Sequences, kinds: Array, weights: Array | None = None) -> "Bags":
+    def counted(cls, sequences: Sequences, kinds: Array) -> "Bags":
         """Each sequence's terms and pairs of characters. Stop words count only where there is nothing else."""
-        terms, bags = sequences.ids, owners(sequences.offsets)
-        kept = _searched(sequences, kinds)
-        pairs = pair_starts(kinds[terms] == CHARACTER, sequences.offsets)
-        keys = np.concatenate([terms[kept], pair_keys(terms[pairs], terms[pairs + 1])])
-        places = np.concatenate([np.flatnonzero(kept), pairs])
-        return cls.summed(
-            len(sequences), (bags[places], keys, np.ones(len(keys)) if weights is None else weights[places])
-        )
+        terms = sequences.ids
+        counts = count_ids([terms], [len(kinds)], sequences.offsets)
+        kept = _searched(Sequences(counts.indices, counts.indptr), kinds)
+        keys, columns = numbered(counts.indices[kept])
+        bags = cls(offsets_of(kept)[counts.indptr], columns, counts.data[kept], keys)
+        if not (kinds[keys] == CHARACTER).any():
+            return bags
+        starts = pair_starts(kinds[terms] == CHARACTER, sequences.offsets)
+        pairs = owners(sequences.offsets)[starts], pair_keys(terms[starts], terms[starts + 1]), np.ones(len(starts))
+        return cls.summed(len(bags), bags.entries(), pairs)
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Bags"]) -> "Bags":
+        keys, places = numbered(np.concatenate([part.keys for part in parts]))
+        starts = offsets_of([len(part.keys) for part in parts])
+        columns = np.concatenate([places[start:].take(p.columns) for start, p in zip(starts, parts, strict=False)])
+        offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+        return cls(offsets, columns, np.concatenate([part.weights for part in parts]), keys)
 
     @cached_property
     def owners(self) -> Longs:
@@ -79,16 +94,18 @@ class Bags:
         return Bags(offsets_of(kept)[self.offsets], columns, self.weights[kept], self.keys[is_used], self.holds_counts)
 
 
-def _numbered(keys: Array) -> tuple[Array, Array]:
+def numbered(keys: Array) -> tuple[Longs, Ints]:
     """The distinct keys, and each key's place among them; without sorting, if they are many and close together."""
-    if keys.max(initial=0) >= len(keys):
-        return np.unique(keys, return_inverse=True)
-    is_used = np.bincount(keys) > 0
-    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[keys]
+    if (most := int(keys.max(initial=0))) >= 16 * len(keys):
+        distinct, places = np.unique(keys, return_inverse=True)
+        return distinct.astype(np.int64), places.astype(np.int32)
+    is_used = np.zeros(most + 1, bool)
+    is_used[keys] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1).take(keys)
 
 
 def _searched(sequences: Sequences, kinds: Array) -> Array:
     """A mask of the terms that are searched for: all but the stop words, unless a sequence has only those."""
-    is_content = kinds[sequences.ids] != STOP
+    is_content = kinds.take(sequences.ids) != STOP
     has_content = np.diff(offsets_of(is_content)[sequences.offsets]) > 0
     return np.asarray(is_content | np.repeat(~has_content, np.diff(sequences.offsets)))

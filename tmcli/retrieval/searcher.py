@@ -29,6 +29,8 @@ _MODELS = {
 _LIKE_TERMS = 200
 # A batch is answered in rounds of at most so many queries and hits, which bounds its memory.
 _ROUND_QUERIES, _ROUND_HITS = 50_000, 2_000_000
+# What a document that gives feedback counts as.
+_HITS_A_PROFILE = 40
 
 
 @frozen
@@ -84,11 +86,17 @@ class Searcher:
 
     def in_rounds(self, texts: Sequence[str], depth: int) -> Iterator[tuple[int, Hits]]:
         """The hits of any number of queries, each round with the number of its first one."""
-        is_deep = self.settings.feedback or self.settings.rank == "hybrid"
-        held = max(min(depth, len(self.index)), fusion.POOL * is_deep, proximity.POOL * self.settings.proximity)
+        settings, is_fused = self.settings, self.settings.rank == "hybrid"
+        held = max(min(depth, len(self.index)), fusion.POOL * is_fused, proximity.POOL * settings.proximity)
+        if settings.feedback or is_fused:
+            held = max(held, _HITS_A_PROFILE * settings.feedback_documents, settings.feedback_terms)
         size = max(min(_ROUND_QUERIES, _ROUND_HITS // held), 1)
         for start in range(0, len(texts), size):
-            yield start, self.search(texts[start : start + size], depth).hits
+            # A query that comes again is answered once.
+            numbers: dict[str, int] = {}
+            rows = np.array([numbers.setdefault(text, len(numbers)) for text in texts[start : start + size]])
+            hits = self.search([*numbers], depth).hits
+            yield start, Hits(hits.documents[rows], hits.scores[rows])
 
     def model(self, bags: Bags) -> Model:
         model: Model = lazy.load(f"tmcli.retrieval.{_MODELS[self.settings.rank]}")(self.index, self.settings, bags)
@@ -112,7 +120,9 @@ class Searcher:
         return Queries(boolean.whole_texts(), sequences, bags, Scope(self.allowed, boolean.conditions), vectors)
 
     def _known(self, bags: Bags) -> Bags:
-        return bags.keeping(self.index.frequencies(bags.keys)[0][bags.columns] > 0)
+        """With the keys that some document holds; in their order, so that the order of words changes no sum."""
+        known = bags.keeping(self.index.frequencies(bags.keys)[0][bags.columns] > 0)
+        return Bags.summed(len(known), known.entries())
 
     def _taught(self, query: Queries, examples: Examples) -> Queries:
         share = expansion.RELEVANT / max(len(examples.relevant) + len(examples.texts), 1)
@@ -128,21 +138,18 @@ class Searcher:
         self, queries: Queries, pulls: Pulls, terms: int, texts: Sequence[str] = (), share: float = 0
     ) -> Queries:
         """Each of the `texts` pulls the first query by `share`."""
-        index, settings, vectors = self.index, self.settings, queries.vectors
-        entries = [expansion.pulled(index, settings, pulls)]
+        index, vectors = self.index, queries.vectors
+        outside = self._known(Bags.counted(*index.vocabulary.analyze(texts))) if texts else Bags.none()
         if self.space and vectors is not None:
             vectors = vectors.copy()
             pulling = vectors_at(index, self.space, pulls.documents, vectors.shape[1])
             np.add.at(vectors, pulls.queries, pulling * pulls.weights.astype(np.float32)[:, None])
-        if texts:
-            counts = self._known(Bags.counted(*index.vocabulary.analyze(texts)))
-            rows, keys, weights = expansion.profiles(index, settings, counts).entries()
-            entries.append((np.zeros_like(rows), keys, weights * share))
-            if self.space and vectors is not None:
-                vectors[0] += share * self.space.encode(texts, counts).sum(axis=0)
-        if vectors is not None:
+            if texts:
+                vectors[0] += share * self.space.encode(texts, outside).sum(axis=0)
             vectors = unit_rows(vectors)
-        return replace(queries, bags=expansion.expanded(index, settings, queries.bags, entries, terms), vectors=vectors)
+        pulls = pulls.after(len(index) + np.arange(len(texts)), share)
+        added = expansion.additions(index, self.settings, len(queries.bags), pulls, outside, terms, self.workers)
+        return replace(queries, bags=expansion.expanded(queries.bags, added), vectors=vectors)
 
     def _ranked(self, queries: Queries, depth: int) -> Answer:
         depth = min(depth, len(self.index))

@@ -46,11 +46,15 @@ def _pieces(count: int, size: int) -> list[range]:
     return [range(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def shared_out(count: int, workers: Workers, most: int | None = None) -> tuple[list[range], Workers]:
+    """Some queries in pieces, and the workers that so many are worth."""
+    workers = workers if count >= _QUERIES_FOR_THREADS else SERIAL
+    return _pieces(count, max(min(-(-count // (2 * workers.jobs)), most or count), 1)), workers
+
+
 def sweep_postings(index: Index, model: Model, scope: Scope, depth: int, workers: Workers) -> Hits:
-    count = len(model.queries)
-    leaders, workers = Leaders(count, depth), workers if count >= _QUERIES_FOR_THREADS else SERIAL
-    size = max(-(-count // (2 * workers.jobs)), 1)
-    pieces = _pieces(count, min(size, _BOOLEAN_QUERIES) if scope.conditions else size)
+    leaders = Leaders(len(model.queries), depth)
+    pieces, workers = shared_out(len(model.queries), workers, _BOOLEAN_QUERIES if scope.conditions else None)
     uses = np.bincount(model.queries.columns, minlength=len(model.queries.keys))
 
     def prepare(number: int) -> Callable[[range], None]:
@@ -60,7 +64,7 @@ def sweep_postings(index: Index, model: Model, scope: Scope, depth: int, workers
 
     for offer in workers.map(prepare, index.segments):
         workers.each(offer, pieces)
-    return model.finish(Hits.of_entries(index, leaders.entries))
+    return model.finish(Hits.of_entries(index.id_order, leaders.entries))
 
 
 def sweep_vectors(index: Index, space: Space, queries: Floats, scope: Scope, depth: int, workers: Workers) -> Hits:
@@ -71,7 +75,7 @@ def sweep_vectors(index: Index, space: Space, queries: Floats, scope: Scope, dep
 
     for number in index.segments:
         workers.each(partial(offer, space.vectors(number), scope.candidates(index, number)), pieces)
-    return Hits.of_entries(index, leaders.entries)
+    return Hits.of_entries(index.id_order, leaders.entries)
 
 
 def vectors_at(index: Index, space: Space, documents: Array, width: int) -> Floats:

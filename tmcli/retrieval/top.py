@@ -38,16 +38,16 @@ class Hits:
         entries = np.where(documents < 0, _VACANT, _ordered(bits) << 32 | index.id_ranks[documents])
         if entries.shape[1] > 2 * depth:
             entries = np.partition(entries, -depth, axis=1)[:, -depth:]
-        return cls.of_entries(index, entries).first(depth)
+        return cls.of_entries(index.id_order, entries).first(depth)
 
     @classmethod
-    def of_entries(cls, index: Index, entries: Longs) -> "Hits":
+    def of_entries(cls, id_order: Ints, entries: Longs) -> "Hits":
         """An entry is a score's bits above the rank of the document's id, so that one comparison orders both."""
         entries = np.sort(entries, axis=1)[:, ::-1]
         is_hit = entries != _VACANT
         scores = _ordered(entries >> 32).astype(np.int32).view(np.float32)
         return cls(
-            np.where(is_hit, index.id_order[entries & 0x7FFFFFFF], np.int32(-1)),
+            np.where(is_hit, id_order[entries & 0x7FFFFFFF], np.int32(-1)),
             np.where(is_hit, scores, np.float32(0)),
         )
 

@@ -1,17 +1,18 @@
 """Many queries, answered for a program: as rows, or as a TREC run."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, pairwise, repeat
 from pathlib import Path
 
 import numpy as np
 
 from tmcli import feedback
-from tmcli.arrays import Floats, offsets_of
+from tmcli.arrays import Floats, Ints, offsets_of
 from tmcli.errors import InputError
 from tmcli.frozen import frozen
 from tmcli.project.manifest import Json
+from tmcli.retrieval.queries import numbered
 from tmcli.retrieval.searcher import Searcher
 from tmcli.retrieval.syntax import parse
 from tmcli.retrieval.trec_files import Run, run_lines, spaceless
@@ -28,21 +29,26 @@ class Round:
 
     queries: list[str]
     sizes: list[int]
+    # The distinct ones, and each hit's place among them.
     ids: list[str]
+    places: Ints
     scores: Floats
 
     def lines(self) -> bytes:
-        return run_lines(self.queries, self.sizes, self.ids, self.scores, _TAG)
+        return run_lines(self.queries, self.sizes, self.ids, self.places, self.scores, _TAG)
+
+    def _for_each_hit(self, values: Sequence[str]) -> list[str]:
+        return list(np.array(values, object)[self.places].tolist())
 
     def rankings(self) -> Run:
-        ids, bounds = list(spaceless(self.ids)), pairwise(offsets_of(self.sizes).tolist())
+        ids, bounds = self._for_each_hit(spaceless(self.ids)), pairwise(offsets_of(self.sizes).tolist())
         return {query: ids[start:end] for query, (start, end) in zip(spaceless(self.queries), bounds, strict=True)}
 
     def batch(self) -> Batch:
         return {
             "query": [*chain.from_iterable(map(repeat, self.queries, self.sizes))],
             "rank": [rank for size in self.sizes for rank in range(1, size + 1)],
-            "id": self.ids,
+            "id": self._for_each_hit(self.ids),
             "score": self.scores.astype(str).astype(float).tolist(),
         }
 
@@ -65,7 +71,8 @@ def rounds(searcher: Searcher, queries: Mapping[str, str], depth: int) -> Iterat
         for start, hits in searcher.in_rounds(texts, depth):
             is_hit, end = hits.documents >= 0, start + len(hits.documents)
             sizes = np.count_nonzero(is_hit, axis=1).tolist()
-            yield Round(ids[start:end], sizes, searcher.index.ids(hits.documents[is_hit]), hits.scores[is_hit])
+            documents, places = numbered(hits.documents[is_hit])
+            yield Round(ids[start:end], sizes, searcher.index.ids(documents), places, hits.scores[is_hit])
             advance(end)
 
 
