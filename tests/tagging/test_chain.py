@@ -101,3 +101,19 @@ def test_it_learns_what_only_transitions_tell_and_is_stored_exactly():
     chain, losses = fit_chain(Examples(features, 2, gold, sentences, LATTICES[0]), settings, 0)
     assert (chain.best(chain.scores(features), sentences) == gold).all() and losses[-1] < losses[0]
     assert (Chain.from_state(chain.state(), 2, 3).weights == chain.weights).all()
+
+
+@pytest.mark.parametrize("seed", [0, 2**62 - 1])
+def test_dropout_draws_wrap_around_at_64_bits(seed):
+    chain, size = random_chain(np.random.default_rng(0), span_steps(1)), 200
+    width, kept, expected, state = chain.weights.shape[1], np.empty(size, np.int32), [], seed
+    steps = np.nan_to_num(chain.transitions, neginf=0)
+    lattice.learn(
+        np.ones(size, np.int32), 1, np.zeros(size, np.int32), np.array([0, size]), np.array([0]), 1, chain.states,
+        width, chain.weights, np.ones_like(chain.weights), steps, np.ones_like(steps), np.exp(chain.transitions),
+        0.1, 0.25, 0.0, 1e-30, 0.0, seed, kept, *np.zeros((4, size, width), "f4"), np.zeros_like(steps),
+    )  # fmt: skip
+    for _ in range(size):
+        state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
+        expected.append((state >> 40) % 65536 >= 65536 / 4)
+    assert kept.tolist() == expected

@@ -105,16 +105,16 @@ def learn(
     Every wrong state gets a head start of `margin` (Gimpel and Smith 2010).
     """
     loss, scale, bar = 0.0, 1 / (1 - dropout), int(dropout * 65536)
-    part = new_lanes()
+    part, drawn = new_lanes(), np.uint64(seed)
     for sentence in range(count):
         start = offsets[order[sentence]]
         size = offsets[order[sentence] + 1] - start
         previous = states
         for token in range(size):
             for slot in range(slots):
-                seed = seed * 6364136223846793005 + 1442695040888963407
+                drawn = drawn * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                 feature = features[(start + token) * slots + slot]
-                kept[token * slots + slot] = feature if (seed >> 40 & 65535) >= bar else 0
+                kept[token * slots + slot] = feature if (np.int64(drawn) >> 40 & 65535) >= bar else 0
             _add_up(kept, token * slots, slots, weights, width, scale, local, token * width)
             state = gold[start + token]
             local[token * width + state] -= margin
