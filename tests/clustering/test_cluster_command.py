@@ -196,3 +196,22 @@ def test_bbc_news_sections_are_found(tmcli, corpora):
     names = " ".join(cluster["name"] for cluster in summary["details"])
     assert 4 <= summary["clusters"] <= 7
     assert all(word in names for word in ("market", "Labour", "technology", "film", "game"))
+
+
+FIVE = ["card lost abroad", "card lost today", "card stolen today", "transfer fee high", "transfer fee refund"]
+
+
+@pytest.mark.parametrize("method", ["agglomerative", "divisive"])
+def test_a_tree_of_five_texts_gives_every_k_whatever_was_cut_before(tmcli, table, method):
+    tmcli("ingest", table([(text, "") for text in FIVE]))
+    assert tmcli("cluster", "--method", method, "-k", 5, "--reduce", "spectral", "--json").json["clusters"] < 5
+    found = [tmcli("cluster", "--method", method, "-k", k, "--json").json for k in (2, 3, 4, 5, 2)]
+    assert [summary["clusters"] for summary in found] == [2, 3, 4, 5, 2]
+    assert found[0]["taxonomy"] == found[-1]["taxonomy"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--min-size", 2], ["--min-size", 3]])
+def test_a_lower_min_size_is_advised_only_where_there_is_one(tmcli, table, flags):
+    tmcli("ingest", table([(text, "") for text in FIVE[:2]]))
+    message = tmcli("cluster", "--method", "hdbscan", *flags, status=2).err
+    assert "use --method auto" in message and ("--min-size" in message) == (3 in flags)

@@ -7,9 +7,10 @@ from sklearn import metrics
 from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
+from sklearn.neural_network import MLPRegressor
 
 from tmcli.arrays import unit_rows
-from tmcli.clustering import hierarchy, kmeans, matrices, mixtures, scores
+from tmcli.clustering import autoencoder, hierarchy, kmeans, matrices, mixtures, scores
 from tmcli.clustering.factors import leading_eigenvectors, singular_vectors
 from tmcli.clustering.graph import Graph
 from tmcli.clustering.methods import agglomerative, density, som
@@ -160,3 +161,15 @@ def test_a_stored_rule_that_points_outside_its_matrix_is_refused(random_csr):
     state = Rule.of(random_csr(5, 10)).state()
     with pytest.raises(ValueError, match="do not fit together"):
         Rule.from_state({**state, "prototypes": {**state["prototypes"], "width": 2}})
+
+
+def test_the_autoencoders_gradients_are_scikit_learns():
+    batch = blobs(40)[0].astype(np.float64)
+    settings = {"activation": "tanh", "solver": "sgd", "momentum": 0, "alpha": 0, "learning_rate_init": 1}
+    network = MLPRegressor(hidden_layer_sizes=(6, 3, 6), random_state=0, **settings)
+    before, after = (
+        [np.vstack(layer) for layer in zip(stepped.coefs_, stepped.intercepts_, strict=True)]
+        for stepped in (network.partial_fit(batch, batch) for _ in range(2))
+    )
+    for gradient, old, new in zip(autoencoder._gradients(before, batch), before, after, strict=True):
+        np.testing.assert_allclose(gradient, old - new, atol=1e-9)

@@ -1,15 +1,14 @@
 """The same few operations on sparse and dense rows, so that each method is written once."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from tmcli import arrays
-from tmcli.arrays import Array, Floats, Ints, Longs, aligned_zeros, offsets_of, owners
+from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
 from tmcli.kernels import kernel
 from tmcli.lanes import LANES, add_products, new_lanes
-from tmcli.sparse import Csr, top_to_bottom
+from tmcli.sparse import Csr, panels, top_to_bottom
 
 Matrix = Csr | Floats
 _CACHED_ROWS = 16
@@ -76,15 +75,7 @@ def unit_sparse_rows(matrix: Csr) -> Csr:
 
 def product(matrix: Matrix, table: Array) -> Floats:
     """`matrix @ table`"""
-    if not isinstance(matrix, Csr):
-        return matrix @ np.asarray(table, np.float32)
-    if len(table) != matrix.width:
-        raise ValueError(f"{matrix.width} columns cannot meet {len(table)} rows")
-    sums = np.empty((len(matrix), table.shape[1]), np.float32)
-    for columns, panel in _panels(*table.shape):
-        panel[:] = table[:, columns]
-        _multiply(*_parts(matrix), False, panel, panel.shape[1], sums, columns.start, sums.shape[1])
-    return sums
+    return matrix.dot(table) if isinstance(matrix, Csr) else matrix @ np.asarray(table, np.float32)
 
 
 def transposed_product(matrix: Matrix, table: Array) -> Floats:
@@ -95,26 +86,12 @@ def transposed_product(matrix: Matrix, table: Array) -> Floats:
     if len(table) != len(matrix):
         raise ValueError(f"{len(matrix)} rows cannot meet {len(table)}")
     sums = np.empty((matrix.width, table.shape[1]), np.float32)
-    for columns, panel in _panels(*sums.shape):
+    for columns, panel in panels(*sums.shape):
         panel[:] = 0
-        _multiply(*_parts(matrix), True, panel, panel.shape[1], table, columns.start, table.shape[1])
+        parts = matrix.indptr, matrix.indices, matrix.data
+        _scatter(*parts, len(matrix), table, columns.start, table.shape[1], panel, panel.shape[1])
         sums[:, columns] = panel
     return sums
-
-
-def _parts(matrix: Csr) -> tuple[Longs, Ints, Floats, int]:
-    return matrix.indptr, matrix.indices, matrix.data, len(matrix)
-
-
-def _panels(rows: int, columns: int) -> Iterator[tuple[slice, Floats]]:
-    """Room for a few columns at a time, whose rows are visited at random and so should stay in the cache.
-
-    A whole set of lanes can be reached past the last row.
-    """
-    room = aligned_zeros(1, rows * min(columns, LANES) + LANES)[0]
-    for first in range(0, columns, LANES):
-        used = min(LANES, columns - first)
-        yield slice(first, first + used), room[: rows * used].reshape(rows, used)
 
 
 def softmax(scores: Floats) -> tuple[Floats, Floats]:
@@ -151,32 +128,14 @@ def group_sums(matrix: Matrix, labels: Array, groups: int) -> Floats:
 
 
 @kernel
-def _multiply(
-    indptr: Longs, indices: Ints, data: Floats, rows: int, transposed: bool, panel: Floats, used: int, table: Floats,
-    first: int, columns: int,
+def _scatter(
+    indptr: Longs, indices: Ints, data: Floats, rows: int, table: Floats, first: int, columns: int, panel: Floats,
+    used: int,
 ) -> None:  # fmt: skip
-    """From the panel to `used` columns of the table, or the other way if `transposed`.
-
-    Lanes past the end of a panel's row overlap the next one, to which they add zero.
-    """
-    held, other, ones = new_lanes(), new_lanes(), new_lanes()
-    for lane in range(LANES):
-        ones[lane] = 1
+    """From `used` columns of the table. Lanes past the end of a panel's row overlap the next, and add zero to it."""
+    held, ones = new_lanes(), new_lanes()
     for row in range(rows):
-        start, end, base = indptr[row], indptr[row + 1], row * columns + first
-        if transposed:
-            for lane in range(LANES):
-                held[lane] = table[base + lane] if lane < used else 0
-            for at in range(start, end):
-                add_products(panel, indices[at] * used, held, 0, ones, data[at])
-            continue
         for lane in range(LANES):
-            held[lane] = other[lane] = 0
-        # Two sums, so that one addition need not wait for the last.
-        for at in range(start + 1, end, 2):
-            add_products(held, 0, panel, indices[at - 1] * used, ones, data[at - 1])
-            add_products(other, 0, panel, indices[at] * used, ones, data[at])
-        if (end - start) & 1:
-            add_products(held, 0, panel, indices[end - 1] * used, ones, data[end - 1])
-        for lane in range(used):
-            table[base + lane] = held[lane] + other[lane]
+            held[lane], ones[lane] = table[row * columns + first + lane] if lane < used else 0, 1
+        for at in range(indptr[row], indptr[row + 1]):
+            add_products(panel, indices[at] * used, held, 0, ones, data[at])

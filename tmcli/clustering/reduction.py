@@ -1,8 +1,5 @@
 """Maps from weighted features to a few dense dimensions, which apply to new documents too."""
 
-import warnings
-from typing import Any
-
 import numpy as np
 
 from tmcli.arrays import Array, Floats, unit_rows
@@ -15,7 +12,7 @@ from tmcli.errors import InputError
 from tmcli.frozen import frozen
 
 MOST_STANDARDIZED = 4096
-_AUTOENCODER_INPUTS, _AUTOENCODER_HIDDEN, _AUTOENCODER_EXAMPLES = 256, 128, 600_000
+_AUTOENCODER_INPUTS = 256
 
 
 @frozen
@@ -96,20 +93,12 @@ def _magnitudes(block: Matrix) -> Array:
 
 def _autoencoder(sample: Points, dimensions: int, seed: int) -> Encoder:
     """A network that learns to pass the leading LSA dimensions through a narrow layer."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPRegressor
+    from tmcli.clustering.autoencoder import encoding_layers
 
     axes = singular_vectors(sample, max(_AUTOENCODER_INPUTS, dimensions), seed, rounds=3)[1]
     projected = unit_rows(sample.product(axes))
     mean, scale = projected.mean(axis=0), np.float32(np.sqrt(axes.shape[1]) / 2)
-    inputs, hidden = (projected - mean) * scale, max(_AUTOENCODER_HIDDEN, dimensions)
-    epochs = min(_AUTOENCODER_EXAMPLES // len(inputs), 200)
-    settings: dict[str, Any] = {"batch_size": min(128, len(inputs)), "max_iter": epochs, "random_state": seed}
-    network = MLPRegressor(hidden_layer_sizes=(hidden, dimensions, hidden), activation="tanh", **settings)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        network.fit(inputs, inputs if inputs.shape[1] > 1 else inputs[:, 0])
-    (first, second, *_), (first_bias, second_bias, *_) = network.coefs_, network.intercepts_
+    (first, first_bias), (second, second_bias) = encoding_layers((projected - mean) * scale, dimensions, seed)
     return Encoder([
         (axes, np.zeros(axes.shape[1], np.float32), "unit"),
         (first * scale, first_bias - scale * mean @ first, "tanh"),

@@ -88,7 +88,7 @@ STAGES = {
             check_for_defaults=needs_classes,
         ),
         Stage("evaluation", "evaluate", ("model",), options.EvaluateOptions, 3, check_corpus=needs_labels),
-        Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 3, optional=("features", "embeddings")),
+        Stage("clusters", "cluster", ("tokens",), options.ClusterOptions, 4, optional=("features", "embeddings")),
         Stage("topics", "topics", ("tokens",), options.TopicsOptions, 2),
         Stage("index", "index", ("tokens",), options.IndexOptions, 2),
         Stage(

@@ -13,6 +13,7 @@ from tmcli.clustering.problem import Fit, Problem
 from tmcli.clustering.reduction import Encoder, fit_encoder
 from tmcli.clustering.registry import DIVISIVE_LEAVES, METHODS, MOST_CLUSTERS, REDUCTIONS
 from tmcli.errors import InputError
+from tmcli.frozen import frozen
 from tmcli.phrasing import counted
 from tmcli.project.array_files import write_arrays
 from tmcli.project.artifact import DamagedArtifactError
@@ -27,24 +28,38 @@ from tmcli.stages.options import ClusterOptions
 from tmcli.stages.stored.clusters import ARRAYS, MODEL, StoredClusters
 from tmcli.stages.stored.pickled import write_pickled
 
+_FEW_TEXTS = 1000
+
+
+@frozen
+class _Found:
+    # With its points reduced.
+    problem: Problem
+    fit: Fit
+    model: ClusterModel
+    # Each point's.
+    prototypes: Ints
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.fit.tree is not None and int(self.model.groups.max()) + 1 < (self.problem.k or 0)
+
 
 def build(job: Job, options: ClusterOptions) -> Json:
     vectors = vectors_for(job, options)
-    terms, problem = vectors.terms, _problem(vectors, options)
-    encoder, fit = _earlier_tree(job, options) or (None, None)
-    if encoder is None:
-        encoder = fit_encoder(vectors.reduction, problem, options.dimensions or REDUCTIONS[vectors.reduction])
-    problem = replace(problem, points=encoder.applied(problem.points))
-    fit = fit or lazy.load(f"tmcli.clustering.methods.{METHODS[options.method].location}")(problem)
-
-    prototypes = fit.rule.nearest(problem.points)[problem.originals]
-    fit = _with_groups(fit, problem, prototypes)
-    model = ClusterModel(replace(vectors.space, encoder=encoder), fit.rule, _by_size(fit, prototypes), fit.tree)
+    terms, found = vectors.terms, _found(vectors, options, _earlier_tree(job, options, vectors.reduction))
+    # A reduction can put a few texts that share words in one place, where no cut parts them.
+    if found.is_cut_short and not (options.reduce or options.dimensions) and len(found.problem.distinct) <= _FEW_TEXTS:
+        unreduced = replace(vectors, reduction="none")
+        if (again := _found(unreduced, options)).model.groups.max() > found.model.groups.max():
+            vectors, found = unreduced, again
+    problem, fit, model, prototypes = found.problem, found.fit, found.model, found.prototypes
     labels = model.clusters_of(prototypes)
     if not (k := int(labels.max()) + 1):
+        steps = ["lower --min-size"] * (fit.chosen.get("min_size", 0) > 2) + ["raise --eps"] * ("eps" in fit.chosen)
         raise InputError(
             f"{options.method} found no cluster among {counted(len(labels), 'document')}: none has enough close"
-            f" neighbours; lower --min-size{', raise --eps' * (options.method == 'dbscan')}, or use --method auto"
+            f" neighbours; {', '.join([*steps, 'or ' * bool(steps)])}use --method auto"
         )
     # Any clusters look tighter in fewer dimensions, so all methods are scored on the vectors before reduction.
     cosines, silhouettes = scores.fit_of_points(
@@ -93,6 +108,19 @@ def build(job: Job, options: ClusterOptions) -> Json:
     }
 
 
+def _found(vectors: Vectors, options: ClusterOptions, earlier: tuple[Encoder, Fit] | None = None) -> _Found:
+    problem = _problem(vectors, options)
+    encoder, fit = earlier or (None, None)
+    if encoder is None:
+        encoder = fit_encoder(vectors.reduction, problem, options.dimensions or REDUCTIONS[vectors.reduction])
+    problem = replace(problem, points=encoder.applied(problem.points))
+    fit = fit or lazy.load(f"tmcli.clustering.methods.{METHODS[options.method].location}")(problem)
+    prototypes = fit.rule.nearest(problem.points)[problem.originals]
+    fit = _with_groups(fit, problem, prototypes)
+    model = ClusterModel(replace(vectors.space, encoder=encoder), fit.rule, _by_size(fit, prototypes), fit.tree)
+    return _Found(problem, fit, model, prototypes)
+
+
 def _problem(vectors: Vectors, options: ClusterOptions) -> Problem:
     height, width = parse_grid(options.grid) if options.grid else (None, None)
     problem = Problem(
@@ -114,7 +142,7 @@ def _problem(vectors: Vectors, options: ClusterOptions) -> Problem:
     return problem
 
 
-def _earlier_tree(job: Job, options: ClusterOptions) -> tuple[Encoder, Fit] | None:
+def _earlier_tree(job: Job, options: ClusterOptions, reduction: str) -> tuple[Encoder, Fit] | None:
     """The tree of the version that is being replaced, if only the level of its cut is to change."""
     if job.previous is None or "taxonomy" not in job.previous.summary:
         return None
@@ -122,6 +150,7 @@ def _earlier_tree(job: Job, options: ClusterOptions) -> tuple[Encoder, Fit] | No
     before = stage.options_from(origin.options)
     if (
         origin.revision != stage.revision
+        or job.previous.summary["reduction"] != reduction
         or asdict(replace(before, k=options.k)) != asdict(options)
         or {kind: given.hash for kind, given in origin.inputs.items()} != {k: a.hash for k, a in job.inputs.items()}
         or (options.method == "divisive" and max(before.k or 0, options.k or 0) > DIVISIVE_LEAVES)
