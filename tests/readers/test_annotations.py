@@ -88,3 +88,37 @@ def test_the_outer_of_nested_spans_are_taken(read, write, name):
 def test_names_within_chunks_are_still_taken(read, write):
     content = "The DT B-NP O\nold JJ I-NP O\nAda NNP I-NP B-PER\nran VBD B-VP O\n"
     assert read(write("a.conll", content)).labels == [("PER",)]
+
+
+def sentences_of(word, kind, count):
+    return "\n".join(f"{word}{number} B-{kind}\nran O\n" for number in range(count))
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        (sentences_of("Ada", "PER", 5), sentences_of("dog", "NP", 5)),
+        (sentences_of("Ada", "PER", 1), sentences_of("Ada", "NP", 1)),
+        (lines(("Ada ran", [[0, 3, "PER"]])), lines(("Ada ran", [[4, 7, "VP"]])).replace("spans", "entities")),
+    ],
+)
+def test_two_sets_of_spans_do_not_mix(tmcli, write, first, second):
+    a, b = write("a/spans.txt", first), write("b/spans.txt", second)
+    assert "no type in common" in tmcli("ingest", a, b, status=2).err
+    assert "no type in common" in tmcli("ingest", a, "--test", b, status=2).err
+    tmcli("ingest", a)
+    assert "no type in common" in tmcli("ingest", b, "--append", status=2).err
+
+
+def test_files_of_one_set_of_spans_mix(tmcli, write):
+    people, places = (write(f"{kind}.conll", sentences_of(kind, kind, 9)) for kind in ("PER", "LOC"))
+    tmcli("ingest", people, places, write("both.conll", ENTITIES))
+    tmcli("ingest", people, write("few.conll", sentences_of("Rome", "LOC", 2)))
+
+
+def test_one_of_two_columns_of_spans_is_taken(read, write):
+    path = write("a.jsonl", json.dumps({"text": "Ada ran", "spans": [[0, 3, "PER"]], "entities": [[4, 7, "VP"]]}))
+    assert read(path).labels == [("PER",)] and "not 'entities'; --label chooses" in read(path).notes
+    assert read(path, label=("entities",)).labels == [("VP",)]
+    with pytest.raises(InputError, match="one column"):
+        read(path, label=("spans", "entities"))

@@ -16,7 +16,7 @@ from tmcli.readers.records import Rows
 from tmcli.readers.registry import SENTENCE_FORMATS
 from tmcli.readers.source import Source
 from tmcli.readers.stretches import ImpossibleError, is_span, unwrapped
-from tmcli.readers.tag_columns import LAST_COLUMN, annotation_column, token_columns
+from tmcli.readers.tag_columns import LAST_COLUMN, annotation_column, annotation_columns, token_columns
 from tmcli.tagging.schemes import OUTSIDE, has_prefix, parsed, scheme_family
 
 _BLANKS = {"_", "-"}
@@ -28,7 +28,7 @@ def is_annotated(source: Source, rows: Rows, like: Choices | None) -> bool:
     options = source.options
     if source.format in SENTENCE_FORMATS or (like and like.tagged):
         return True
-    if like or options.target or not (found := annotation_column(source, rows, None)):
+    if like or options.target or not (found := next(iter(annotation_columns(source, rows, None)), None)):
         return False
     usual = names.matching(names.LABEL + names.TARGET + names.CATEGORY, rows.columns, nested=False)
     classes = [name for name in usual if any(isinstance(cell, str | int | float) for cell in rows.columns[name])]

@@ -19,20 +19,30 @@ _NESTED_SHARE = 0.9
 
 
 def annotation_column(source: Source, rows: Rows, like: Choices | None) -> str | None:
+    first, *others = annotation_columns(source, rows, like) or [None]
+    if others and not like:
+        source.note(f"took the annotations in {first!r}, not {others[0]!r}; --label chooses")
+    return first
+
+
+def annotation_columns(source: Source, rows: Rows, like: Choices | None) -> list[str]:
+    """Those that would do, best first."""
     flagged, columns = source.options.label, rows.columns
     if flagged == (roles.NONE,):
-        return None
+        return []
     if source.format in SENTENCE_FORMATS:
-        return _sentence_column(source, rows, like.label if like else ())
+        return [*filter(None, [_sentence_column(source, rows, like.label if like else ())])]
     if flagged:
-        spans = tags = [*filter(None, [roles.find_column(flagged[0], list(columns))])]
+        spans = tags = [*filter(None, (roles.find_column(name, list(columns)) for name in flagged))]
     else:
         earlier = like.label if like else ()
         spans, tags = (names.matching([*earlier, *usual], columns) for usual in (_SPAN_NAMES, _TAG_NAMES))
     fitting = [name for name in spans if _holds_spans(columns[name])]
     fitting += [name for name in tags if name != TOKENS and _is_parallel(columns[name], rows)]
     fitting += [name for name in spans if like and like.tagged and [] in columns[name]]
-    return next(iter(fitting), None)
+    if fitting and len(flagged) > 1:
+        raise source.error("--label takes one column of spans or tags; ingest each under its own --name")
+    return list(dict.fromkeys(fitting))
 
 
 def token_columns(rows: Rows) -> list[str]:

@@ -21,6 +21,7 @@ from tmcli.readers.roles import NONE
 from tmcli.stages import sources
 from tmcli.stages.intake import labelling
 from tmcli.stages.intake.identity import Identities
+from tmcli.stages.intake.layers import refuse_mixed_layers
 from tmcli.stages.intake.shards import Written, in_shards, sample_of, write_shard
 from tmcli.stages.intake.table import Table
 from tmcli.stages.options import IngestOptions
@@ -69,10 +70,12 @@ def build_corpus(
     if len({own.tagged for own in labelled}) > 1:
         raise InputError("some files label whole documents, and others tokens or spans; make a corpus of each kind")
     if choices.tagged:
+        refuse_mixed_layers(table, pl.concat(shard.paths for shard in written))
         labelling.note_spellings(table, warnings)
     else:
         labelling.merge_spellings(table, base.truth.classes if base else (), warnings)
-    identities = Identities(table, held, options.on_duplicate, warnings)
+    known_hashes = {number: shard.content_ids for number, shard in enumerate(written, first_shard)}
+    identities = Identities(table, held, options.on_duplicate, warnings, known_hashes)
     identities.settle(choices.id, options.reading.id in (None, NONE), bool(base and base.facts["has_given_ids"]))
     _keep_corrections(table, previous, options, warnings)
 

@@ -18,17 +18,26 @@ POLICIES = ("error", "first", "last", "rename")
 class Identities:
     """The table's first `held` rows are the corpus being appended to; the others are new."""
 
-    def __init__(self, table: Table, held: int, policy: str | None, warnings: list[str]) -> None:
+    def __init__(
+        self,
+        table: Table,
+        held: int,
+        policy: str | None,
+        warnings: list[str],
+        known_hashes: dict[int, pl.Series | None],
+    ) -> None:
+        """`known_hashes` are the `content_ids` of some shards."""
         if policy not in (None, *POLICIES):
             raise unknown("--on-duplicate choice", str(policy), POLICIES)
         self._table, self._held, self._policy, self._warnings = table, held, policy, warnings
+        self._known_hashes = known_hashes
         self.uses_given_ids = True
         self.skipped = self.dropped = 0
 
     def settle(self, id_column: str | None, is_guess: bool, held_has_given_ids: bool) -> None:
         frame, held = self._table.frame, self._held
         ids, is_new = frame["id"], pl.Series(np.arange(len(frame)) >= held)
-        repeats = ids[held:].drop_nulls().is_duplicated().any()
+        repeats = _repeats(ids[held:].drop_nulls())
         if is_guess and ((repeats and self._policy is None) or (held and not held_has_given_ids)):
             if repeats and id_column:
                 self._warnings.append(f"the column {id_column!r} repeats values, so ids come from the texts instead")
@@ -37,13 +46,13 @@ class Identities:
 
         present = pl.Series(np.zeros(len(frame), bool))
         if (anonymous := ids.is_null()).any():
-            content_ids = pl.concat([_numbered(self._hashes[:held]), _numbered(self._hashes[held:])])
-            present = anonymous & content_ids.is_in(content_ids[:held].implode())
-            ids = ids.zip_with(~anonymous, content_ids)
+            by_content = pl.concat([_numbered(self._hashes[:held]), _numbered(self._hashes[held:])])
+            present = anonymous & by_content.is_in(by_content[:held].implode())
+            ids = ids.zip_with(~anonymous, by_content)
         if held:
             present |= self._is_held(ids) & is_new
         kept = ~present
-        if ids.filter(kept).is_duplicated().any():
+        if _repeats(ids.filter(kept)):
             ids, kept = self._resolve(ids, kept, is_new)
             if held and self._policy == "rename":
                 present |= self._is_held(ids) & is_new
@@ -72,8 +81,12 @@ class Identities:
 
     @cached_property
     def _hashes(self) -> pl.Series:
-        shards = (self._table.read_shard(shard, ["text"])["text"] for shard in range(self._table.shard_count))
-        return pl.concat(pl.Series([*map(content_id, texts.cast(pl.Binary).to_list())]) for texts in shards)
+        return pl.concat(map(self._hashes_of, range(self._table.shard_count)))
+
+    def _hashes_of(self, shard: int) -> pl.Series:
+        if (known := self._known_hashes.get(shard)) is not None:
+            return known
+        return content_ids(self._table.read_shard(shard, ["text"])["text"].cast(pl.Binary).to_list())
 
     def _is_held(self, ids: pl.Series) -> pl.Series:
         """Whether the corpus has a document with this id and this text."""
@@ -102,10 +115,22 @@ class Identities:
         )
 
 
+def content_ids(texts: list[bytes]) -> pl.Series:
+    return pl.Series([*map(content_id, texts)])
+
+
+def _repeats(names: pl.Series) -> bool:
+    # Numbers are compared several times faster, and distinct hashes prove distinct names.
+    return names.hash().n_unique() < len(names) and names.n_unique() < len(names)
+
+
 def _numbered(names: pl.Series) -> pl.Series:
     """The second of some equal names gets the ending -2, and so on."""
-    if not names.is_duplicated().any():
+    if not _repeats(names):
         return names
-    name, nth = pl.col("name"), pl.int_range(1, pl.len() + 1).over("name")
-    numbered = pl.when(nth == 1).then(name).otherwise(pl.format("{}-{}", name, nth))
-    return names.to_frame("name").select(numbered).to_series()
+    later, seen = (~names.is_first_distinct()).arg_true(), dict[str, int]()
+    numbered = []
+    for name in names.gather(later).to_list():
+        seen[name] = seen.get(name, 1) + 1
+        numbered.append(f"{name}-{seen[name]}")
+    return names.clone().scatter(later, numbered)

@@ -1,6 +1,7 @@
 """Cuts a stream of documents into shards by size, and writes their texts."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from tmcli.frozen import frozen
 from tmcli.project.draft import Draft
 from tmcli.readers import batches
 from tmcli.readers.documents import Choices, Documents, known_labels
+from tmcli.stages.intake.identity import content_ids
 from tmcli.stages.intake.table import SCHEMA, write_parquet
-from tmcli.stages.stored.corpus import encoded_columns, packed, text_file
+from tmcli.stages.stored.corpus import encoded_columns, text_file
 from tmcli.text.scanner import fingerprints
+from tmcli.text.spans import PADDING, PackedTexts
 
 SHARD_CHARACTERS = 6_000_000
 SHARD_DOCUMENTS = 60_000
@@ -29,6 +32,10 @@ class Written:
     threads: Array
     columns: list[str]
     sample: str
+    # Of each document's file, before it was shortened.
+    paths: pl.Series
+    # Made while the texts are at hand, if they are sure to be needed.
+    content_ids: pl.Series | None
 
 
 def in_shards(stream: Iterable[Documents]) -> Iterator[Documents]:
@@ -56,16 +63,18 @@ def write_shard(
 ) -> Written:
     """`part` overrides what the documents say of themselves, and `shorten` gives a file's stored name."""
     metadata = {name: cells for name, cells in documents.columns.items() if (name,) != choices.text}
-    files, (hashes, empty) = out.step(str(shard), lambda: _write_texts(out, shard, documents.text, metadata))
+    encoded = list(map(str.encode, documents.text))
+    files, (hashes, empty) = out.step(str(shard), lambda: _write_texts(out, shard, documents.text, encoded, metadata))
     out.include(files)
 
-    count, short_names = len(documents.text), {file: shorten(file) for file in set(documents.file)}
+    count, runs = len(encoded), [(file, len([*run])) for file, run in groupby(documents.file)]
+    file_numbers = np.repeat(np.arange(len(runs)), [size for _, size in runs])
     fields = {
         "id": documents.id,
         "target": documents.target,
         "date": documents.date,
         "part": [part] * count if part else documents.part,
-        "file": [*map(short_names.__getitem__, documents.file)],
+        "file": pl.Series([shorten(file) for file, _ in runs]).gather(file_numbers),
         "line": documents.line,
         "fingerprint": hashes,
         "empty": empty,
@@ -83,15 +92,26 @@ def write_shard(
         for name in names
     ]
     labels = known_labels(documents, choices)
-    return Written(frame, labels, np.array(threads, np.int64).reshape(-1, 2), list(metadata), sample_of(documents.text))
+    return Written(
+        frame,
+        labels,
+        np.array(threads, np.int64).reshape(-1, 2),
+        list(metadata),
+        sample_of(documents.text),
+        pl.Series([file for file, _ in runs]).gather(file_numbers),
+        content_ids(encoded) if documents.id is None else None,
+    )
 
 
-def _write_texts(out: Draft, shard: int, texts: list[str], metadata: dict[str, list[Any]]) -> tuple[Array, Array]:
+def _write_texts(
+    out: Draft, shard: int, texts: list[str], encoded: list[bytes], metadata: dict[str, list[Any]]
+) -> tuple[Array, Array]:
     """Returns each text's fingerprint, and whether it is empty."""
     column = pl.Series("text", texts, pl.String)
     stored = [pl.Series(name, cells, pl.String) for name, cells in encoded_columns(metadata).items()]
     write_parquet(out, text_file(shard), pl.DataFrame([column, *stored]))
-    return fingerprints(packed(column)), (column.str.strip_chars_start().str.len_bytes() == 0).to_numpy()
+    joined = PackedTexts.from_joined(b"\n".join([*encoded, PADDING.encode()]), column.str.len_bytes().to_numpy())
+    return fingerprints(joined), ~column.str.contains(r"\S").to_numpy()
 
 
 def sample_of(texts: list[str]) -> str:
