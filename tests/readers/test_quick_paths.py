@@ -20,9 +20,10 @@ def test_regular_rows_are_those_of_the_csv_module():
     generator, accepted = random.Random(0), 0
     for _ in range(20_000):
         text = "".join(generator.choices(["a", "é ", ",", ",", '"', '""', '"a"', "\n", "\n", "\r"], k=7)) + "\n"
-        if found := cut_regular(text, 1, ","):
+        if found := cut_regular(text.encode(), 1, ","):
             accepted += 1
-            reader = csv.reader(io.StringIO(text.removesuffix(found.rest), newline="\n"), strict=True)
+            whole = text.removesuffix(found.rest.decode()).replace("\r\n", "\n")
+            reader = csv.reader(io.StringIO(whole, newline="\n"), strict=True)
             rows, ends = zip(*((row or [""], reader.line_num + 1) for row in reader), strict=True)
             assert ([*map(list, zip(*found.columns, strict=True))], found.lines) == ([*rows], [1, *ends]), text
     assert accepted > 1000

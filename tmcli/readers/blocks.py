@@ -1,8 +1,10 @@
 """A stream of any size as blocks of whole lines."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import compress
 
@@ -17,18 +19,17 @@ def text_blocks(source: Source) -> Iterator[tuple[int, str]]:
     blocks = ByteBlocks(source)
     line = 1
     for block in blocks:
-        text = blocks.decode(block, line)
-        # A pattern finds a rare pair of characters several times faster than `replace` does.
-        yield line, re.sub("\r\n", "\n", text) if "\r" in text else text
+        yield line, blocks.text(block, line)
         line += block.count(b"\n")
 
 
 def numbered_lines(source: Source, blank_too: bool = False) -> Iterator[tuple[list[int], list[str]]]:
     """The lines that are not blank, a block at a time: their numbers, and their text without space around it."""
-    for first, text in text_blocks(source):
-        lines = text.removesuffix("\n").split("\n")
+    blocks, numbers = ByteBlocks(source), range(1)
+    for block in blocks:
+        lines = blocks.lines(block, numbers.stop)
         lines = list(map(str.rstrip if source.account.keep_margins else str.strip, lines))
-        numbers = range(first, first + len(lines))
+        numbers = range(numbers.stop, numbers.stop + len(lines))
         if blank_too:
             yield list(numbers), lines
         elif any(lines):
@@ -51,6 +52,21 @@ class ByteBlocks:
         """For a parser that has validated a block itself."""
         if self._encoding is None and not block.isascii():
             self._encoding = UTF8
+
+    def text(self, block: bytes, line: int) -> str:
+        """With `\\n` for each line end. `line` is the number of the first."""
+        text = self.decode(block, line)
+        # A pattern finds a rare pair of characters several times faster than `replace` does.
+        return re.sub("\r\n", "\n", text) if "\r" in text else text
+
+    def lines(self, block: bytes, line: int) -> list[str]:
+        """With or without their ends."""
+        if self.may_be_utf8:
+            with suppress(UnicodeDecodeError):
+                lines = list(map(bytes.decode, io.BytesIO(block)))
+                self.found_utf8(block)
+                return lines
+        return self.decode(block, line).removesuffix("\n").split("\n")
 
     def decode(self, block: bytes, line: int) -> str:
         guessed_otherwise = not (self.may_be_utf8 or self._source.options.encoding)

@@ -7,14 +7,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from tmcli.readers import limits, names
-from tmcli.readers.blocks import text_blocks
-from tmcli.readers.formats._regular_rows import Regular, cut_regular
+from tmcli.readers.blocks import ByteBlocks
 from tmcli.readers.grid import Block, Columns, read_grid
 from tmcli.readers.header import Row
 from tmcli.readers.records import Rows
 from tmcli.readers.source import Source
+
+if TYPE_CHECKING:
+    from tmcli.readers.formats._regular_rows import Regular
 
 # In order of preference when they fit equally well: prose is full of commas, and seldom holds a tab.
 _DELIMITERS = "\t;|,"
@@ -25,11 +28,13 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\S\n]*\n')
 
 def read(source: Source) -> Iterator[Rows]:
     csv.field_size_limit(limits.DOCUMENT_BYTES)
-    blocks = text_blocks(source)
-    first = next((block for block in blocks if block[1].strip()), None)
-    if first is None:
-        return
-    line, text = first
+    decoder = ByteBlocks(source)
+    blocks, line, text = iter(decoder), 1, ""
+    while not text.strip():
+        line += text.count("\n")
+        if (block := next(blocks, None)) is None:
+            return
+        text = decoder.text(block, line)
     delimiter = source.options.delimiter
     if hint := _EXCEL_HINT.match(text):
         delimiter, line, text = delimiter or hint[1], line + 1, text[hint.end() :]
@@ -38,7 +43,7 @@ def read(source: Source) -> Iterator[Rows]:
     top = text.lstrip().partition("\n")[0]
     spaced = delimiter not in "\t " and top.count(delimiter) == top.count(f"{delimiter} ") > 0
     splitter = _Splitter(source, delimiter, spaced)
-    yield from read_grid(source, splitter.blocks(chain([(line, text)], blocks)), delimiter)
+    yield from read_grid(source, splitter.blocks(decoder, chain([text], blocks), line), delimiter)
 
 
 def _sample_rows(text: str, delimiter: str) -> list[list[str]]:
@@ -79,32 +84,40 @@ class _Splitter:
         # In a TSV file, how many tabs a whole row has: as many as the first line with any.
         self._tabs = 0
 
-    def blocks(self, texts: Iterable[tuple[int, str]]) -> Iterator[Block | Columns]:
+    def blocks(self, decoder: ByteBlocks, blocks: Iterable[bytes | str], first: int) -> Iterator[Block | Columns]:
+        """Some of the blocks may have been decoded. `first` is the number of their first line."""
         # The lines of a record whose closing quote has not come yet.
         held: list[str] = []
-        first = 1
-        for line, text in texts:
-            first = line - len(held)
-            if self._delimiter == "\t" and not self._tabs and (row := re.search(r"\t.*", text)):
-                self._tabs = row[0].count("\t")
-            if regular := self._regular(held, text, first):
-                held, first = _lines(regular.rest), regular.lines[-1]
+        for block in blocks:
+            if isinstance(block, bytes) and not (decoder.may_be_utf8 and (self._tabs or self._delimiter != "\t")):
+                block = decoder.text(block, first + len(held))
+            if isinstance(block, str) and self._delimiter == "\t" and not self._tabs:
+                self._tabs = row[0].count("\t") if (row := re.search(r"\t.*", block)) else 0
+            if regular := self._regular(held, block, first):
+                if isinstance(block, bytes):
+                    decoder.found_utf8(block)
+                held, first = _lines(regular.rest.decode().replace("\r\n", "\n")), regular.lines[-1]
                 yield Columns(regular.lines[:-1], regular.columns)
                 continue
+            text = block if isinstance(block, str) else decoder.text(block, first + len(held))
             lines = held + _lines(text)
             if held and '"' not in text and sum(map(len, lines)) <= limits.DOCUMENT_BYTES:
                 held = lines
                 continue
-            block, used = self._split(lines, first, final=False)
+            rows, used = self._split(lines, first, final=False)
             held, first = lines[used:], first + used
-            yield block
+            yield rows
         if held:
             yield self._split(held, first, final=True)[0]
 
-    def _regular(self, held: list[str], text: str, first: int) -> Regular | None:
-        if self._spaced or sum(map(len, held)) > len(text):
+    def _regular(self, held: list[str], block: bytes | str, first: int) -> "Regular | None":
+        # A small file is read before the kernel would be loaded.
+        if self._spaced or len(block) < max(sum(map(len, held)), limits.BLOCK_BYTES // 8):
             return None
-        found = cut_regular("".join([*held, text]), first, self._delimiter)
+        from tmcli.readers.formats._regular_rows import cut_regular
+
+        data = block if isinstance(block, bytes) else block.encode()
+        found = cut_regular("".join(held).encode() + data, first, self._delimiter)
         # In TSV, the lines that quotes join need a closer look.
         if found and self._tabs and (found.rest or found.lines[-1] - first >= len(found.lines)):
             return None

@@ -13,7 +13,14 @@ _LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)\s*(?:,\s+)?")
 
 def read(source: Source) -> Iterator[Rows]:
     for numbers, lines in numbered_lines(source):
-        pieces = list(map(_LABEL.split, lines))
-        # Only a line with several labels makes a list, so that an ordinary file is not taken for multi-label.
-        labels = [found[1::2] if len(found) > 3 else "".join(found[1::2]) for found in pieces]
-        yield Rows({"label": labels, "text": ["".join(found[::2]).strip() for found in pieces]}, numbers)
+        labels, texts = zip(*map(_parted, lines), strict=True)
+        yield Rows({"label": list(labels), "text": list(texts)}, numbers)
+
+
+def _parted(line: str) -> tuple[str | list[str], str]:
+    """Only a line with several labels makes a list, so that an ordinary file is not taken for multi-label."""
+    # Looking for one character is many times faster than looking for the pattern.
+    if (first := _LABEL.match(line)) and "_" not in (text := line[first.end() :]):
+        return first[1], text
+    found = _LABEL.split(line)
+    return found[1::2] if len(found) > 3 else "".join(found[1::2]), "".join(found[::2]).strip()
