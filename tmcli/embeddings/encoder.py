@@ -2,10 +2,12 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Any
+from operator import call
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from tmcli.embeddings.names import encoder_name
 from tmcli.errors import InputError
 from tmcli.parallel import SERIAL, Workers
 
+T = TypeVar("T")
+
 # Names the folder that holds a stored model's encoder, where that is no longer in its old place.
 FOLDER_VARIABLE = "TMCLI_ENCODER"
 # Sentence encoders are trained on short passages, and do worse on the longest that they accept.
@@ -22,6 +26,7 @@ _USUAL_WINDOW = 256
 # A batch's activations should stay in the processor's cache.
 _BATCH_PIECES = 512
 _POOLINGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "cls"}
+_loading = threading.Lock()
 
 
 class Encoder:
@@ -30,7 +35,6 @@ class Encoder:
     def __init__(self, choice: str | None = None, revision: str | None = None) -> None:
         self.name = encoder_name(choice)
         self.files = files.find_files(self.name, revision)
-        self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder.identified_by, (self.identity,)
@@ -59,13 +63,24 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], workers: Workers = SERIAL) -> Floats:
         """A unit vector for each text; zeros for one in which the encoder knows nothing."""
-        windows = [(row, window) for row, ids in enumerate(self._pieces(texts)) for window in self._windows(ids)]
+        pieces = self.while_loading(lambda: self._pieces(texts), workers)
+        windows = [(row, window) for row, ids in enumerate(pieces) for window in self._windows(ids)]
         batches = list(_batches(windows))
         sums = np.zeros((len(texts), self.width), np.float32)
         results = workers.map(lambda batch: self._run([window for _, window in batch]), batches)
         for batch, vectors in zip(batches, results, strict=True):
             np.add.at(sums, [row for row, _ in batch], unit_rows(vectors) * len(batch[0][1]))
         return unit_rows(sums)
+
+    def while_loading(self, work: Callable[[], T], workers: Workers) -> T:
+        """Do some work while another thread, if there is one, loads the network."""
+        result: T = workers.each(call, [lambda: self._session, work])[1]
+        return result
+
+    @property
+    def _session(self) -> Any:
+        with _loading:
+            return _loaded(self.files.network, self.files.fingerprint)
 
     def _pieces(self, texts: Sequence[str]) -> list[Longs]:
         # A text that holds "[SEP]" means those letters, not the marker.
@@ -82,8 +97,7 @@ class Encoder:
         before, after = self._markers
         ids = np.array([np.concatenate([before, window, after]) for window in windows], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        with self._lock:
-            session = self._session
+        session = self._session
         names = [output.name for output in session.get_outputs()]
         wanted = "sentence_embedding" if "sentence_embedding" in names else names[0]
         try:
@@ -93,20 +107,6 @@ class Encoder:
         if states.ndim == 3:
             states = states[:, 0] if self._pooling == "cls" else states.mean(axis=1)
         return np.asarray(states, np.float32)
-
-    @cached_property
-    def _session(self) -> Any:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Batches run side by side instead, which scales better and cannot change a sum's order.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        try:
-            return onnxruntime.InferenceSession(self.files.network, options, ["CPUExecutionProvider"])
-        except Exception as error:
-            raise InputError(f"{self.files.network} is not a whole ONNX model: {error}") from None
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -146,6 +146,22 @@ class Encoder:
         if pooling not in _POOLINGS.values():
             raise InputError(f"the encoder {self.name} pools by {pooling}; name one that pools by mean or cls")
         return pooling
+
+
+@lru_cache(1)
+def _loaded(network: Path, _fingerprint: str) -> Any:
+    """Kept, since a command may encode a corpus and then its queries."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Batches run side by side instead, which scales better and cannot change a sum's order.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+    except Exception as error:
+        raise InputError(f"{network} is not a whole ONNX model: {error}") from None
 
 
 def _batches(windows: list[tuple[int, Longs]]) -> Iterator[list[tuple[int, Longs]]]:

@@ -67,13 +67,14 @@ def find_files(name: str, revision: str | None = None) -> EncoderFiles:
 
 
 def _cached(name: str, revision: str | None) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    """By the cache's documented layout. The hub's own look-up first imports its whole HTTP client."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    for network in _NETWORKS:
-        if isinstance(path := try_to_load_from_cache(name, network, revision=revision), str):
-            folder = Path(path).parents[network.count("/")]
-            return folder if (folder / TOKENIZER).is_file() else None
-    return None
+    repository, revision = Path(HF_HUB_CACHE, "--".join(["models", *name.split("/")])), revision or "main"
+    branch = repository / "refs" / revision
+    folder = repository / "snapshots" / (branch.read_text().strip() if branch.is_file() else revision)
+    is_whole = (folder / TOKENIZER).is_file() and any((folder / network).is_file() for network in _NETWORKS)
+    return folder if is_whole else None
 
 
 def _downloaded(name: str, revision: str | None) -> Path:

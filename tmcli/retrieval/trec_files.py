@@ -5,15 +5,9 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-import numpy as np
-import orjson
-
-from tmcli.arrays import Floats, Ints, offsets_of, owners
 from tmcli.errors import InputError
 from tmcli.readers import names
 from tmcli.retrieval.query_files import lines_of
-from tmcli.retrieval.store import gathered
-from tmcli.text.spans import Spans
 
 Judgements = dict[str, dict[str, float]]
 Run = dict[str, list[str]]
@@ -92,27 +86,3 @@ def read_run(path: str, text: str) -> Run:
     return {
         query: [id for _, id in sorted(zip(hits.values(), hits, strict=True))[::-1]] for query, hits in scored.items()
     }
-
-
-def run_lines(
-    queries: Sequence[str], sizes: Sequence[int], ids: Sequence[str], places: Ints, scores: Floats, tag: str
-) -> bytes:
-    """`sizes` gives each query's number of hits, and `places` each hit's id.
-
-    A score gets just the digits that tell it from any other.
-    """
-    if not len(scores):
-        return b""
-    starts = [f"{query} Q0 " for query in spaceless(queries)]
-    ranks = [f" {rank} " for rank in range(1, max(sizes) + 1)]
-    digits = orjson.dumps(np.ascontiguousarray(scores), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
-    # Each distinct piece of a line is spelled once, as a line of its own.
-    pieces = Spans.of_lines(
-        "\n".join([*starts, *spaceless(ids), *ranks, ""]).encode() + digits.replace(b",", f" {tag}\n".encode())
-    )
-    offsets, hits = offsets_of(sizes), np.arange(len(scores))
-    rows, firsts = owners(offsets), offsets_of([len(starts), len(ids), len(ranks)])
-    chosen = np.stack([rows, places, hits - offsets[rows], hits], axis=1) + firsts
-    begins, ends = (bounds.astype(np.int64).take(chosen) for bounds in pieces.bounds.T)
-    ends[:, -1] += 1
-    return gathered(pieces.data, begins, ends).tobytes()

@@ -95,10 +95,11 @@ def build(job: Job, options: EmbedOptions) -> Json:
                 for file in (vector_file, key_file):
                     job.out.reuse(earlier.stored.artifact, file(old), file(shard))
                 return earlier.stored.vectors(old), 0
-        texts = Analyzer(strip=options.strip).stripped(corpus.texts(shard))
+        texts, width = encoder.while_loading(lambda: (corpus.texts(shard), encoder.width), job.workers)
+        texts = Analyzer(strip=options.strip).stripped(texts)
         keys = np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
         distinct, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-        vectors = np.zeros((len(distinct), encoder.width), np.float32)
+        vectors = np.zeros((len(distinct), width), np.float32)
         missing = earlier.fill(distinct, vectors)
         ends = np.cumsum([len(texts[row]) for row in firsts[missing].tolist()])
         steps = np.split(missing, np.flatnonzero(np.diff(ends // _STEP)) + 1)

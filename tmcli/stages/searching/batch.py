@@ -13,9 +13,10 @@ from tmcli.errors import InputError
 from tmcli.frozen import frozen
 from tmcli.project.manifest import Json
 from tmcli.retrieval.queries import numbered
+from tmcli.retrieval.run_lines import run_lines
 from tmcli.retrieval.searcher import Searcher
 from tmcli.retrieval.syntax import parse
-from tmcli.retrieval.trec_files import Run, run_lines, spaceless
+from tmcli.retrieval.trec_files import Run, spaceless
 from tmcli.stages import sources
 from tmcli.writers.batches import Batch
 from tmcli.writers.files import replacing_packed
@@ -34,7 +35,7 @@ class Round:
     places: Ints
     scores: Floats
 
-    def lines(self) -> bytes:
+    def lines(self) -> memoryview:
         return run_lines(self.queries, self.sizes, self.ids, self.places, self.scores, _TAG)
 
     def _for_each_hit(self, values: Sequence[str]) -> list[str]:

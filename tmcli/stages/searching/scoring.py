@@ -41,7 +41,7 @@ def score(
 
         def rankings() -> Iterator[Run]:
             for piece in rounds(searcher, queries, options.top or DEPTH):
-                keep(piece.lines())
+                keep(bytes(piece.lines()))
                 yield piece.rankings()
 
         return _scored(rankings(), judgements, options, warnings)
