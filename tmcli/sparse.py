@@ -1,13 +1,14 @@
 """A compressed sparse row matrix with the few operations that the default path needs, so that it can skip SciPy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from tmcli.arrays import Array, Doubles, Floats, Ints, Longs, offsets_of
+from tmcli.arrays import Array, Doubles, Floats, Ints, Longs, aligned_zeros, offsets_of
 from tmcli.frozen import frozen
 from tmcli.kernels import kernel
+from tmcli.lanes import LANES, add_products, new_lanes
 
 
 @frozen
@@ -101,12 +102,19 @@ class Csr:
         _add_entries(self.indices, self.data, len(self.data), sums)
         return sums.astype(np.float32)
 
-    def dot(self, dense: Floats) -> Floats:
-        """The product with a matrix of `width` rows, which is read in place, as suits few rows of this one."""
+    def dot(self, dense: Array) -> Floats:
+        """The product with a matrix of `width` rows."""
         if len(dense) != self.width:
             raise ValueError(f"{self.width} columns cannot meet {len(dense)} rows")
-        product = np.zeros((len(self), dense.shape[1]), np.float32)
-        _multiply(self.indptr, self.indices, self.data, len(self), dense, dense.shape[1], product)
+        product = np.empty((len(self), dense.shape[1]), np.float32)
+        # Copying pays only where each row of `dense` is read several times.
+        if dense.shape[1] > LANES and len(self.data) > 2 * self.width:
+            for columns, panel in panels(*dense.shape):
+                panel[:] = dense[:, columns]
+                product[:, columns] = self.dot(panel)
+        else:
+            dense = np.ascontiguousarray(dense, np.float32)
+            _multiply(self.indptr, self.indices, self.data, len(self), dense, dense.size, dense.shape[1], product)
         return product
 
     def dot_sparse(self, other: "Csr") -> Floats:
@@ -135,6 +143,17 @@ class Csr:
         indices, data = np.empty_like(self.indices), np.empty_like(self.data)
         _transpose(self.indptr, self.indices, self.data, len(self), indptr.copy(), indices, data)
         return Csr(indptr, indices, data, len(self))
+
+
+def panels(rows: int, columns: int) -> Iterator[tuple[slice, Floats]]:
+    """Room for a few columns of a table at a time, whose rows are visited at random and so should stay in the cache.
+
+    A whole set of lanes can be reached past the last row.
+    """
+    room = aligned_zeros(1, rows * min(columns, LANES) + LANES)[0]
+    for first in range(0, columns, LANES):
+        used = min(LANES, columns - first)
+        yield slice(first, first + used), room[: rows * used].reshape(rows, used)
 
 
 def assemble(pieces: Sequence[tuple[Sequence[Csr], Array]]) -> Csr:
@@ -242,21 +261,43 @@ def _renumber(
         to_indptr[row + 1] = size
 
 
+def _add_lanes(sums: Floats, dense: Floats, size: int, start: int, ones: Floats, factor: float) -> None:
+    """Lanes may reach into the next row of `dense`, but not past its end."""
+    if start + LANES > size:
+        rest = new_lanes()
+        for lane in range(LANES):
+            rest[lane] = dense[min(start + lane, size - 1)]
+        add_products(sums, 0, rest, 0, ones, factor)
+    else:
+        add_products(sums, 0, dense, start, ones, factor)
+
+
 @kernel
 def _multiply(
-    indptr: Longs, indices: Ints, data: Floats, rows: int, dense: Floats, outputs: int, product: Floats
+    indptr: Longs, indices: Ints, data: Floats, rows: int, dense: Floats, size: int, outputs: int, product: Floats
 ) -> None:
+    # Two sums, so that one addition need not wait for the last.
+    even, odd, ones = new_lanes(), new_lanes(), new_lanes()
+    for lane in range(LANES):
+        ones[lane] = 1
     for row in range(rows):
+        start, end = indptr[row], indptr[row + 1]
         if outputs == 1:
             total = np.float32(0)
-            for at in range(indptr[row], indptr[row + 1]):
+            for at in range(start, end):
                 total += data[at] * dense[indices[at]]
             product[row] = total
             continue
-        for at in range(indptr[row], indptr[row + 1]):
-            value, source = data[at], indices[at] * outputs
-            for output in range(outputs):
-                product[row * outputs + output] += value * dense[source + output]
+        for first in range(0, outputs, LANES):
+            for lane in range(LANES):
+                even[lane] = odd[lane] = 0
+            for at in range(start + 1, end, 2):
+                _add_lanes(even, dense, size, indices[at - 1] * outputs + first, ones, data[at - 1])
+                _add_lanes(odd, dense, size, indices[at] * outputs + first, ones, data[at])
+            if (end - start) & 1:
+                _add_lanes(even, dense, size, indices[end - 1] * outputs + first, ones, data[end - 1])
+            for lane in range(min(LANES, outputs - first)):
+                product[row * outputs + first + lane] = even[lane] + odd[lane]
 
 
 @kernel

@@ -42,3 +42,11 @@ def test_operations(seed):
 def test_a_state_whose_arrays_do_not_fit_is_refused(damage):
     with pytest.raises(ValueError, match=r"\w"):
         Csr.from_state({**Csr.from_dense(np.eye(2)).state(), **damage})
+
+
+@pytest.mark.parametrize("rows", [1, 40])
+@pytest.mark.parametrize("columns", [0, 1, 2, 15, 16, 17, 40])
+def test_a_product_with_any_number_of_columns(rows, columns):
+    generator = np.random.default_rng(columns)
+    values, table = generator.integers(-1, 2, (rows, 9)), generator.integers(-9, 9, (columns, 9)).T
+    assert np.array_equal(Csr.from_dense(values).dot(table), values @ table)

@@ -6,12 +6,12 @@ import numpy as np
 
 from tmcli.arrays import Array, Doubles, Floats
 from tmcli.clustering.matrices import squared_lengths
+from tmcli.clustering.products import blocks
 from tmcli.errors import InputError
 from tmcli.learners import memory
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.exemplars import Kernel, KernelMachine
 from tmcli.learners.shapes.linear import Linear
-from tmcli.learners.shapes.products import blocks
 from tmcli.learners.shapes.shape import CERTAIN, Shape
 from tmcli.learners.solvers import gram as gram_solver
 from tmcli.learners.solvers.sweeps import TUBE_DUAL, Sweeper

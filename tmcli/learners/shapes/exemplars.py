@@ -8,9 +8,9 @@ import numpy as np
 from tmcli.arrays import Array, Floats
 from tmcli.clustering.matrices import squared_lengths, unit_rows
 from tmcli.clustering.neighbours import Neighbours
+from tmcli.clustering.products import Products, blocks
 from tmcli.frozen import frozen
 from tmcli.learners.shapes.links import checked_link, linked
-from tmcli.learners.shapes.products import Products, blocks
 from tmcli.learners.shapes.shape import Shape
 from tmcli.sparse import Csr
 
