@@ -16,10 +16,10 @@ def main(corpus, queries, run, syntax=None):
     writer, ids = index.writer(), []
     with open(corpus, "rb") as lines:
         for row in map(json.loads, lines):
-            document = tantivy.Document(text=row["text"])
+            document = tantivy.Document(text=f"{row['title']} {row['text']}" if "title" in row else row["text"])
             document.add_unsigned("row", len(ids))
             writer.add_document(document)
-            ids.append(row["id"])
+            ids.append(row.get("id") or row["_id"])
     writer.commit()
     writer.wait_merging_threads()
     index.reload()
@@ -32,8 +32,9 @@ def main(corpus, queries, run, syntax=None):
             parsed = index.parse_query(text, ["text"])
             hits = searcher.search(parsed, 10, count=False).hits
             rows = searcher.fast_field_values("row", [address for _, address in hits])
+            id = query.get("id") or query["_id"]
             for rank, ((score, _), row) in enumerate(zip(hits, rows, strict=True), 1):
-                print(query["id"], "Q0", ids[row], rank, score, "tantivy", file=file)
+                print(id, "Q0", ids[row], rank, score, "tantivy", file=file)
 
 
 if __name__ == "__main__":

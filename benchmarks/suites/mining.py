@@ -24,6 +24,6 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
         targets.append(faster_than(ours.name, contenders[-1].name, None if miner == "concordance" else 1))
     notes = [
         "The scripts use scikit-learn and pyfim, and do less: no stems, tests of significance, bursts or examples.",
-        "That of the concordance is one regular expression; tmcli first stores the corpus and its tokens.",
+        "That of the concordance is no peer but the cost of reading the input: one regular expression, nothing kept.",
     ]
     return Race(contenders, targets, runs=1, warm_up=False, notes=notes)

@@ -1,5 +1,9 @@
-"""The speed of search: from a raw file to answers, in a long batch, and for one query on ten times the documents."""
+"""The speed of search: from a raw file to answers, in a long batch, and for one query on ten times the documents.
 
+On a small judged collection, only the first: there it is nearly all start-up.
+"""
+
+import gzip
 import json
 import random
 import sys
@@ -13,7 +17,7 @@ from benchmarks.race import Race
 from benchmarks.result import Results
 from benchmarks.targets import Target, faster_than, ratio, time_within
 
-CORPORA = ["imdb"]
+CORPORA = ["imdb", "cranfield"]
 FEW, MANY = 5_000, 50_000
 
 
@@ -37,7 +41,19 @@ def write_inputs(corpus: Corpus, scratch: Path) -> None:
         write_rows(queries[:count], scratch / f"{count}.jsonl")
 
 
+def from_raw_file(documents: Path, queries: Path) -> tuple[Contender, Contender]:
+    commands = [tmcli("ingest", documents), tmcli("search", "--queries", queries, "--run", search_engines.RUN)]
+    return Contender("tmcli ingest, search", commands), Contender(
+        "tantivy", [search_engines.tantivy(documents, queries)]
+    )
+
+
 def plan(corpus: Corpus, scratch: Path) -> Race:
+    if (judged := corpus.folder / "queries.jsonl").exists():
+        documents = scratch / "corpus.jsonl"
+        documents.write_bytes(gzip.decompress((corpus.folder / "corpus.jsonl.gz").read_bytes()))
+        whole, tantivy = from_raw_file(documents, judged)
+        return Race([whole, tantivy], [faster_than(whole.name, tantivy.name, 1)])
     in_child_process(write_inputs, corpus, scratch)
     documents, few, many = (scratch / f"{name}.jsonl" for name in (1, FEW, MANY))
     run = ("--run", search_engines.RUN)
@@ -47,8 +63,7 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
         setup = [tmcli("ingest", scratch / f"{copies}.jsonl", *project), tmcli("index", *project)]
         return Contender(name, [tmcli("search", *arguments, *project)], setup=setup)
 
-    whole = Contender("tmcli ingest, search", [tmcli("ingest", documents), tmcli("search", "--queries", few, *run)])
-    tantivy = Contender("tantivy", [search_engines.tantivy(documents, few)])
+    whole, tantivy = from_raw_file(documents, few)
     batch = on_copies(f"tmcli, {MANY:,} queries", 1, "--queries", many, *run)
     bm25s = Contender("bm25s with numba", [search_engines.bm25s(documents, many, "numba")], metrics("queries/s"))
     one = on_copies("tmcli, one query", 1, "slow but wonderful")
