@@ -55,13 +55,17 @@ def places(paths: Sequence[tuple[str, ...]], *, keep_sole_class: bool = False) -
     stems = [_SHARD.sub("", path[-1].partition(".")[0]) for path in paths]
     # Among other documents, `training.txt` is one about training.
     part_stems = _parts_among(set(stems)) if all(map(_part, stems)) else {}
-    found = []
-    for path, folder, stem in zip(paths, folders, stems, strict=True):
-        at = next((depth for depth, name in enumerate(folder) if name in part_folders), None)
-        part = part_stems.get(stem) if at is None else part_folders[folder[at]]
-        label = "/".join(name for depth, name in enumerate(folder) if depth != at).strip()
-        found.append(Place("/".join(path[shared:]), None if label in _NO_CLASS else label or None, part))
-    return found
+    meanings = {folder: _label_and_part(folder, part_folders) for folder in set(folders)}
+    return [
+        Place("/".join(path[shared:]), label, part or part_stems.get(stem))
+        for path, (label, part), stem in zip(paths, map(meanings.__getitem__, folders), stems, strict=True)
+    ]
+
+
+def _label_and_part(folder: tuple[str, ...], part_folders: dict[str, str]) -> tuple[str | None, str | None]:
+    at = next((depth for depth, name in enumerate(folder) if name in part_folders), None)
+    label = "/".join(name for depth, name in enumerate(folder) if depth != at).strip()
+    return None if label in _NO_CLASS else label or None, None if at is None else part_folders[folder[at]]
 
 
 def _suffix(path: tuple[str, ...]) -> str:

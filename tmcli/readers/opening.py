@@ -109,11 +109,8 @@ class Opener:
             for done, (member, inner) in enumerate(self._placed_members(name, members, place)):
                 self._within = partial(int, size * done / len(members))
                 member_name = f"{name}/{member}"
-                with unpacking.damage_reported(member_name):
-                    content = members[member]()
-                with content:
-                    stream = unpacking.guarded(member_name, content, allowance)
-                    stream = unpacking.decompressed(member_name, stream, allowance)
+                with unpacking.member_stream(member_name, members[member], allowance) as content:
+                    stream = unpacking.decompressed(member_name, content, allowance)
                     yield from self._source(member_name, stream, inner, named=False)
 
     def _placed_members(self, name: str, members: unpacking.Members, outer: Place) -> Iterator[tuple[str, Place]]:

@@ -1,8 +1,9 @@
 """The way in: paths and options to batches of documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
 from tmcli.checkpoints import NO_CHECKPOINTS, Checkpoints
 from tmcli.readers import batches, roles
@@ -38,6 +39,7 @@ class Reading:
         jobs: int = 1,
         checkpoints: Checkpoints = NO_CHECKPOINTS,
     ) -> None:
+        self.paths = paths
         self._options = options = checked(options)
         self._like, self._need_text, self._jobs, self._checkpoints = like, need_text, jobs, checkpoints
         self._account = Account(options.skip_bad, keep_blank_lines, bool(like and like.tagged))
@@ -47,6 +49,7 @@ class Reading:
         wanted = frozenset(name for given in (options, like) if given for name in _column_names(given))
         by_folder = like is not None and like.label == (FOLDER,)
         self._opener = Opener(paths, options, self._account, wanted, by_folder)
+        self._begun: _Batches | None = None
 
     @property
     def choices(self) -> Choices:
@@ -69,13 +72,20 @@ class Reading:
     def bytes_total(self) -> int | None:
         return self._opener.bytes_total
 
+    @contextmanager
+    def begun(self) -> Iterator[None]:
+        """Reads a little at once, so that any worker processes are busy until the caller iterates, within the block."""
+        with closing(self._batches()) as stream:
+            self._begun = chain(list(islice(stream, 1)), stream)
+            yield
+
     def __iter__(self) -> Iterator[Documents]:
-        for batch in batches.gathered(self._batches()):
+        for batch in batches.gathered(self._begun or self._batches()):
             self._opener.update_progress()
             yield batch
         self._opener.update_progress()
 
-    def _batches(self) -> _Batches:
+    def _batches(self) -> Generator[tuple[Documents, bool], None, None]:
         collector = Collector(self._options, self._account, self._like)
         any_table = False
         with Parser(self._options, self._jobs, self._opener.share_done, self._checkpoints) as parser:

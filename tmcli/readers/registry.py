@@ -72,4 +72,12 @@ def by_suffix(suffix: str) -> str | None:
 def sniff(head: bytes, among: Iterable[str] = FORMATS) -> str | None:
     """The format that a file's first bytes show, if any."""
     head = head[:SNIFFED_BYTES].removeprefix(b"\xef\xbb\xbf")
-    return next((name for name in among if (own := FORMATS[name].signature) and re.match(own, head)), None)
+    for name in among:
+        if (signature := _signature(name)) and signature.match(head):
+            return name
+    return None
+
+
+@cache
+def _signature(name: str) -> re.Pattern[bytes] | None:
+    return re.compile(own) if (own := FORMATS[name].signature) else None

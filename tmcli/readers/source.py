@@ -85,4 +85,6 @@ class Source:
             blocks.append(block)
             if (size := size + len(block)) > limits.WHOLE_FILE_BYTES:
                 raise MalformedError(limits.TOO_LARGE)
+            if len(block) < limits.BLOCK_BYTES and not self.live:
+                break
         return b"".join(blocks)

@@ -1,18 +1,26 @@
 """Compressed files and archives, within the limit on unpacked size. Nothing is ever extracted under its own name."""
 
 import io
+import struct
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from tmcli.errors import InputError
 from tmcli.readers import limits
 
+if TYPE_CHECKING:
+    import tarfile
+    import zipfile
+
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 BUFFER_BYTES = 1 << 16
 
-Members = dict[str, Callable[[], Any]]
+# By name, what opens each. A small one comes as its bytes, since streams would cost more to set up than to read.
+Members = dict[str, Callable[[], bytes | IO[bytes] | None]]
+_SMALL_BYTES = BUFFER_BYTES
+_ZIP_HEADER = struct.Struct("<4s22xHH")
 
 
 class Allowance:
@@ -60,7 +68,7 @@ def damage_reported(name: str) -> Iterator[None]:
         raise InputError(f"{name}: cannot be unpacked; it is damaged, cut short or encrypted ({error})") from None
 
 
-def guarded(name: str, stream: Any, allowance: Allowance) -> io.BufferedReader:
+def _guarded(name: str, stream: Any, allowance: Allowance) -> io.BufferedReader:
     return io.BufferedReader(_Unpacked(name, stream, allowance), BUFFER_BYTES)
 
 
@@ -76,11 +84,11 @@ def decompressed(name: str, stream: io.BufferedReader, allowance: Allowance) -> 
     if head.startswith(b"\x1f"):
         from isal import igzip
 
-        return guarded(name, igzip.IGzipFile(fileobj=stream, mode="rb"), allowance)  # type: ignore[no-untyped-call]
+        return _guarded(name, igzip.IGzipFile(fileobj=stream, mode="rb"), allowance)  # type: ignore[no-untyped-call]
     import bz2
     import lzma
 
-    return guarded(name, (bz2.BZ2File if head.startswith(b"B") else lzma.LZMAFile)(stream), allowance)
+    return _guarded(name, (bz2.BZ2File if head.startswith(b"B") else lzma.LZMAFile)(stream), allowance)
 
 
 def is_zip(head: bytes) -> bool:
@@ -113,7 +121,23 @@ def zip_members(name: str, file: IO[bytes], allowance: Allowance) -> Members:
         archive = zipfile.ZipFile(file)
     files = [info for info in archive.infolist() if not info.is_dir()]
     allowance.check(sum(info.file_size for info in files))
-    return {info.filename: partial(archive.open, info) for info in files}
+    return {info.filename: partial(_zip_member, archive, file, info) for info in files}
+
+
+def _zip_member(archive: "zipfile.ZipFile", file: IO[bytes], info: "zipfile.ZipInfo") -> bytes | IO[bytes]:
+    """`zipfile` takes three times as long over a small file, and is left whatever is large, unusual or damaged."""
+    if max(info.file_size, info.compress_size) <= _SMALL_BYTES and info.compress_type in (0, 8):  # Stored or deflated.
+        from isal import isal_zlib
+
+        with suppress(struct.error, isal_zlib.error):
+            file.seek(info.header_offset)
+            mark, *skipped = _ZIP_HEADER.unpack(file.read(_ZIP_HEADER.size))
+            data = file.read(sum(skipped) + info.compress_size)[sum(skipped) :]
+            if info.compress_type:
+                data = isal_zlib.decompressobj(-15).decompress(data, info.file_size + 1)
+            if is_zip(mark) and len(data) == info.file_size and isal_zlib.crc32(data) == info.CRC:
+                return data
+    return archive.open(info)
 
 
 def tar_members(name: str, file: IO[bytes], allowance: Allowance) -> Members:
@@ -123,4 +147,21 @@ def tar_members(name: str, file: IO[bytes], allowance: Allowance) -> Members:
         archive = tarfile.TarFile(fileobj=file)
         files = [info for info in archive if info.isfile() or info.islnk()]
     allowance.check(sum(info.size for info in files))
-    return {info.name: partial(archive.extractfile, info) for info in files}
+    return {info.name: partial(_tar_member, archive, file, info) for info in files}
+
+
+def _tar_member(archive: "tarfile.TarFile", file: IO[bytes], info: "tarfile.TarInfo") -> bytes | IO[bytes] | None:
+    if info.size <= _SMALL_BYTES and info.isfile() and not info.issparse():
+        file.seek(info.offset_data)
+        if len(data := file.read(info.size)) == info.size:
+            return data
+    return archive.extractfile(info)
+
+
+def member_stream(name: str, open_member: Callable[[], Any], allowance: Allowance) -> io.BufferedReader:
+    with damage_reported(name):
+        content = open_member()
+    if not isinstance(content, bytes):
+        return _guarded(name, content, allowance)
+    allowance.spend(len(content))
+    return io.BufferedReader(io.BytesIO(content), len(content) + 1)

@@ -1,33 +1,43 @@
-"""The text and links of an HTML page, gathered in one pass over the parser's events."""
+"""The text and links of an HTML page. libxml2 walks the tree, and only the elements that matter are seen in Python."""
 
 import re
-from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from lxml import etree
 
 from tmcli.readers.records import MalformedError
 
-# Far more than a page needs, since old editors leave a <font> open on every line.
-DEEPEST = 2000
+# That of libxml2, and far more than a page needs, though old editors leave a <font> open on every line.
+_DEEPEST = 2048
 
-_UNSEEN = frozenset(
-    {"script", "style", "template", "svg", "iframe", "noembed", "noframes", "datalist", "xml", "rt", "title"}
-)
+_UNSEEN = ("script", "style", "template", "svg", "iframe", "noembed", "noframes", "datalist", "xml", "rt")
 _BLOCKS = frozenset(
     {"address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div", "dl", "dt",
      "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "legend",
      "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "textarea", "tr", "ul"}
 )  # fmt: skip
+_SPACED = frozenset({"td", "th", "button", "img", "input", "label"})
 # Stands for the edge of a block until the lines are cut; the parser never passes one on.
 _EDGE = "\0"
-_SEPARATORS = dict.fromkeys(_BLOCKS, _EDGE) | dict.fromkeys(("td", "th", "button", "img", "input", "label"), " ")
+# A stylesheet cannot hold that, so it writes characters that Unicode keeps for a program's own use.
+_WRITTEN_EDGE, _CHANGE = "\ufdd0", "\ufdd1"
+_SEPARATORS = dict.fromkeys(_BLOCKS, _WRITTEN_EDGE) | dict.fromkeys(_SPACED, " ")
 # Other elements change the place only by their attributes.
-_TELLING = _UNSEEN | {
-    "main", "article", "section", "pre", "textarea", "nav", "noscript", "select", "header", "footer"
-}  # fmt: skip
+_TELLING = (
+    "main",
+    "article",
+    "section",
+    "pre",
+    "textarea",
+    "nav",
+    "noscript",
+    "select",
+    "header",
+    "footer",
+    "blockquote",
+)
 _NAVIGATION_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menubar"})
 _NAVIGATION_CLASSES = frozenset(
     {"nav", "navbar", "navigation", "navheader", "navfooter", "breadcrumb", "breadcrumbs", "site-header", "site-footer",
@@ -35,13 +45,27 @@ _NAVIGATION_CLASSES = frozenset(
 )  # fmt: skip
 # An id of "navigation" on a section is the slug of its heading, so only the short forms count.
 _NAVIGATION_IDS = frozenset({"nav", "navbar", "breadcrumbs"})
+_TELLING_WORDS = _NAVIGATION_ROLES | _NAVIGATION_CLASSES | _NAVIGATION_IDS | {"main"}
+_ATTRIBUTE_VALUES = etree.XPath("descendant-or-self::*/@*", smart_strings=False)
+# No page has an element of this name, since the parser makes all names lower case.
+_PLACE = "Place"
+_FLATTEN = etree.XSLT(
+    etree.XML(f"""
+    <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+      <output method="text" encoding="utf-8"/>
+      <template match="{"|".join(_BLOCKS)}">{_WRITTEN_EDGE}<apply-templates/>{_WRITTEN_EDGE}</template>
+      <template match="{"|".join(_SPACED)}"><text> </text><apply-templates/><text> </text></template>
+      <template match="{_PLACE}"><value-of select="@Start"/><apply-templates/><value-of select="@End"/></template>
+    </stylesheet>""")
+)
+# With the number of an element that begins, or with none where one ends.
+_CHANGES = re.compile(rf"{_CHANGE}(\d*);".encode())
 _CHARSET = re.compile(rb"""<(?:meta\s[^<>]{0,300}?charset|\?xml\s[^<>]{0,40}?encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
 
 
 class _Place(NamedTuple):
     """What the open elements make of the text within them."""
 
-    unseen: bool = False
     navigation: bool = False
     main: bool = False
     article: bool = False
@@ -50,93 +74,33 @@ class _Place(NamedTuple):
 
 
 _Run = tuple[_Place, str]
+# An element's tag, class, role and type, and whether its id is that of a menu.
+_Traits = tuple[str, str, str | None, str | None, bool]
+_OUTERMOST = _Place()
 
 
 class Page:
-    """A parsed page. `start`, `end`, `data` and `close` are for lxml to call, so they are kept short."""
-
-    def __init__(self, markup: str) -> None:
+    def __init__(self, markup: str, *, with_links: bool = False) -> None:
+        root = _parsed(markup)
+        etree.strip_elements(root, *_UNSEEN, with_tail=False)
         self.base = self.title = ""
+        for element in root.iter("title", "base"):
+            if element.tag == "base":
+                self.base = self.base or element.get("href", "")
+            else:
+                self.title, element.text = self.title or _one_line(element.text or ""), None
         # Each link's address and text.
-        self.links: list[tuple[str, str]] = []
-        self._pieces: list[str] = []
-        self.data: Callable[[str], None] = self._pieces.append
-        self._places = [_Place()]
-        # The number of the piece at which each change of place comes.
-        self._changes = [(0, self._places[0])]
-        # Of the open link: its address, its text so far, and the piece with which that goes on.
-        self._link: tuple[str, str, int] | None = None
-        # Events rather than a tree, from which libxml2 drops whatever follows </html>.
-        parser = etree.HTMLParser(target=self, encoding="utf-8", no_network=True, huge_tree=True)  # type: ignore[call-overload]
-        etree.fromstring(markup.replace(_EDGE, "").encode(errors="replace") or b" ", parser)
+        self.links = _links(root) if with_links else []
+        self._runs = _runs(root)
 
     def main_text(self) -> str:
         """The <main> element if there is one, without navigation. A page of nothing but navigation keeps it."""
-        content = [(place, _EDGE * (_EDGE in text) if place.navigation else text) for place, text in self._runs()]
+        content = [(place, _EDGE * (_EDGE in text) if place.navigation else text) for place, text in self._runs]
         return _laid_out([run for run in content if run[0].main]) or _laid_out(content) or self.whole_text()
 
     def whole_text(self) -> str:
         """All visible text. Lines that a mail program marked as cited begin with "> "."""
-        return _laid_out(self._runs())
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        places = self._places
-        outer = place = places[-1]
-        if len(places) > DEEPEST:
-            raise MalformedError(f"HTML elements are nested over the limit of {DEEPEST} levels")
-        if attributes:
-            get = attributes.get
-            entered = _entered(outer, tag, get("class", ""), get("role"), get("type"), get("id") in _NAVIGATION_IDS)
-            place = entered or outer
-            if tag in ("a", "img", "base") and not outer.unseen:
-                self._follow(tag, attributes)
-        elif tag in _TELLING:
-            place = _entered(outer, tag, "", None, None, False) or outer
-        places.append(place)
-        if place is not outer:
-            self._changes.append((len(self._pieces), place))
-        if tag in _SEPARATORS:
-            self.data(_SEPARATORS[tag])
-
-    def end(self, tag: str) -> None:
-        if tag in _SEPARATORS:
-            self.data(_SEPARATORS[tag])
-        elif tag == "a" and not self._places[-1].unseen:
-            self._end_link()
-        place = self._places.pop()
-        if place is self._places[-1]:
-            return
-        if place.unseen:
-            first = self._changes.pop()[0]
-            if tag == "title":
-                self.title = self.title or _one_line("".join(self._pieces[first:]))
-            del self._pieces[first:]
-        else:
-            self._changes.append((len(self._pieces), self._places[-1]))
-
-    def close(self) -> None:
-        self._end_link()
-
-    def _follow(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag == "base":
-            self.base = self.base or attributes.get("href", "")
-        elif tag == "a" and "href" in attributes:
-            if self._link:
-                self._end_link()
-            self._link = attributes["href"].strip(), "", len(self._pieces)
-        elif tag == "img" and self._link:
-            address, text, first = self._link
-            text += f"{''.join(self._pieces[first:])} {attributes.get('alt', '')} "
-            self._link = address, text, len(self._pieces)
-
-    def _end_link(self) -> None:
-        if self._link:
-            (address, text, first), self._link = self._link, None
-            self.links.append((address, _one_line(text + "".join(self._pieces[first:]))))
-
-    def _runs(self) -> list[_Run]:
-        changes = pairwise([*self._changes, (len(self._pieces), _Place())])
-        return [(place, "".join(self._pieces[start:end])) for (start, place), (end, _) in changes]
+        return _laid_out(self._runs)
 
 
 def declared_charset(data: bytes) -> str | None:
@@ -144,13 +108,75 @@ def declared_charset(data: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
+def _parsed(markup: str) -> etree._Element:
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root = etree.fromstring(markup.replace(_EDGE, "").encode(errors="replace") or b" ", parser)
+    if parser.error_log.filter_from_fatals():  # Faults of the markup are never fatal; reaching a limit is.
+        raise MalformedError(f"HTML elements are nested over the limit of {_DEEPEST} levels")
+    if root is None:
+        return etree.Element("html")
+    root.extend(list(root.itersiblings()))  # Whatever follows </html>.
+    return root
+
+
+def _links(root: etree._Element) -> list[tuple[str, str]]:
+    return [
+        (address.strip(), _one_line(_anchor(link) if len(link) else link.text or ""))
+        for link in root.iter("a")
+        if (address := link.get("href")) is not None
+    ]
+
+
+def _anchor(link: etree._Element) -> str:
+    """A link that is left open ends where the next begins."""
+    pieces: list[str | None] = []
+    for event, element in etree.iterwalk(link, events=("start", "end")):
+        tag = element.tag
+        if tag == "a" and (event == "end" or (element is not link and element.get("href") is not None)):
+            break
+        if tag in _SEPARATORS:
+            pieces.append(" ")
+        pieces.append(element.tail if event == "end" else element.get("alt") if tag == "img" else element.text)
+    return "".join(filter(None, pieces))
+
+
+def _runs(root: etree._Element) -> list[_Run]:
+    """The page's text, cut wherever the place changes."""
+    marked = _mark_places(root)
+    first, *rest = _CHANGES.split(bytes(_FLATTEN(root)).replace(_WRITTEN_EDGE.encode(), _EDGE.encode()))
+    places, runs = [_OUTERMOST], [(_OUTERMOST, first.decode())]
+    for number, text in zip(rest[::2], rest[1::2], strict=True):
+        if number in marked:
+            places.append(_entered(places[-1], *marked[number]) or places[-1])
+        elif len(places) > 1:
+            places.pop()
+        runs.append((places[-1], text.decode()))
+    return runs
+
+
+def _mark_places(root: etree._Element) -> dict[bytes, _Traits]:
+    """Renames the elements that can change the place, for `_FLATTEN` to write their numbers."""
+    elements, values = list(root.iter(*_TELLING)), set(_ATTRIBUTE_VALUES(root))
+    if not _TELLING_WORDS.isdisjoint(" ".join(values).lower().split()):
+        telling = {value for value in values if not _TELLING_WORDS.isdisjoint(value.lower().split())}
+        elements += [element for element in root.iter() if not telling.isdisjoint(element.values())]
+    marked: dict[bytes, _Traits] = {}
+    for element in dict.fromkeys(elements):
+        tag, get = str(element.tag), element.get
+        traits = tag, get("class", ""), get("role"), get("type"), get("id") in _NAVIGATION_IDS
+        if _entered(_OUTERMOST, *traits):
+            number, separator = str(len(marked)), _SEPARATORS.get(tag, "")
+            marked[number.encode()], element.tag = traits, _PLACE
+            element.set("Start", f"{_CHANGE}{number};{separator}")
+            element.set("End", f"{separator}{_CHANGE};")
+    return marked
+
+
 @lru_cache(maxsize=4096)
 def _entered(outer: _Place, tag: str, classes: str, role: str | None, kind: str | None, is_menu: bool) -> _Place | None:
     """The place within an element, if it is not the one around it."""
-    if outer.unseen:
-        return None
-    if tag in _UNSEEN:
-        return outer._replace(unseen=True)
     if tag == "main" or role == "main":
         place = outer._replace(main=True, article=True, navigation=False)
         return None if place == outer else place
@@ -168,7 +194,7 @@ def _entered(outer: _Place, tag: str, classes: str, role: str | None, kind: str 
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.replace(_EDGE, " ").split())
+    return " ".join(text.split())
 
 
 def _laid_out(runs: list[_Run]) -> str:

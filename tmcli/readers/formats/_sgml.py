@@ -10,7 +10,7 @@ from tmcli.readers import limits
 from tmcli.readers.records import MalformedError
 
 _TAG = re.compile(r"</?[A-Za-z][\w.-]*(?:\s[^<>]*)?/?>|<!--[^<>]*-->")
-_ENTITY = re.compile(r"&#?\w{1,32};")
+_ENTITY = re.compile(r"(&#?\w{1,32};)")
 _CONTROLS = bytes([*range(0x09), *range(0x0B, 0x20), 0x7F])
 # Those of the Federal Register; HTML has a sign for "blank", where a space is meant.
 _OWN_ENTITIES = {"&hyph;": "-", "&blank;": " "}
@@ -65,9 +65,13 @@ def field(content: str, name: str) -> str | None:
 
 def plain(content: str) -> str:
     """Without tags, entities and the control codes of the wire."""
+    if not content or content == "\n":
+        return ""
     text = _TAG.sub(" ", content) if "<" in content else content
     if "&" in text:
-        text = _ENTITY.sub(lambda entity: _character(entity[0]), text)
+        pieces = _ENTITY.split(text)
+        pieces[1::2] = map(_character, pieces[1::2])
+        text = "".join(pieces)
     return text.encode().translate(None, _CONTROLS).decode().strip()
 
 

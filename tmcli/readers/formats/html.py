@@ -18,7 +18,7 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
         markup, encoding = decode_declared(data, declared_charset(data))
     if markup.count("\0", 0, 1024) > 8:
         raise MalformedError("this is not HTML text; give its --format, or its --encoding if it is utf-16-le")
-    page = Page(markup)
+    page = Page(markup, with_links=True)
     links = [(address, anchor) for address, anchor in page.links if _leaves_page(address)]
     columns = {
         "title": page.title,

@@ -12,6 +12,8 @@ from tmcli.readers.options import ReadOptions
 from tmcli.readers.records import MalformedError, Record
 
 _CATEGORIES = ("topics", "places", "people", "orgs", "exchanges", "companies")
+_LISTS = re.compile(rf"<({'|'.join(_CATEGORIES).upper()})(?:\s[^<>]*)?>((?:[^<]*+<D>[^<]*+</D>)++)")
+_ATTRIBUTE = re.compile(r'\b(\w++)="([^"]*+)"')
 _ITEM = re.compile(r"<D>([^<]+)</D>")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _DATE = re.compile(r"\s*(\d\d?)-([A-Z]{3})-(\d{4})(?:\s+(\d\d):(\d\d):(\d\d))?")
@@ -25,7 +27,7 @@ def split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
 def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
     piece, encoding = decode_and_name(data, options.encoding)
     written, content = element(piece, "REUTERS")
-    attributes = dict(re.findall(r'\b(\w+)="([^"]*)"', written))
+    attributes = dict(_ATTRIBUTE.findall(written))
     story = field(content, "TEXT")
     if story is None:
         raise MalformedError("this <REUTERS> element has no <TEXT>")
@@ -33,8 +35,7 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
     if title is None and body is None:  # Not cut into fields. A brief has a title, and filler for a body.
         body = story
 
-    columns: dict[str, Any] = {"title": plain(title or "")}
-    columns |= {name: _categories(content, name) for name in _CATEGORIES}
+    columns: dict[str, Any] = {"title": plain(title or ""), **_categories(content)}
     columns |= {name: plain(field(story, name.upper()) or "") or None for name in ("dateline", "author")}
     columns |= {name: attributes.get(name.upper()) for name in ("lewissplit", "cgisplit", "oldid")}
     yield Record(
@@ -49,9 +50,11 @@ def parse(data: bytes, options: ReadOptions) -> Iterator[Record]:
     )
 
 
-def _categories(content: str, name: str) -> list[str]:
-    listed = field(content, name.upper())
-    return list(dict.fromkeys(_ITEM.findall(listed))) if listed else []
+def _categories(content: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {name: [] for name in _CATEGORIES}
+    for name, listed in reversed(_LISTS.findall(content)):
+        found[name.lower()] = list(dict.fromkeys(_ITEM.findall(listed)))
+    return found
 
 
 def _date(written: str) -> datetime | None:
