@@ -88,6 +88,12 @@ def test_a_cached_encoder_is_not_downloaded(monkeypatch, encoder):
     assert Encoder().identity == Encoder.identified_by(encoder.identity).identity
 
 
+def test_the_cache_is_read_as_the_hub_reads_it(encoder):
+    from huggingface_hub import try_to_load_from_cache
+
+    assert encoder.files.network == Path(try_to_load_from_cache(encoder.name, "onnx/model.onnx"))
+
+
 def test_a_failed_download_names_its_cause(tmcli, ingest, monkeypatch, encoder):
     def offline(*_, **__):
         raise ConnectionError("no route")

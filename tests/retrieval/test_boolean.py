@@ -49,6 +49,12 @@ def test_matches_equal_brute_force(animals, batch, rank):
     assert batch(texts, "--boolean", "--rank", rank, "--top", 3) == [hits[:3] for hits in whole]
 
 
+def test_a_word_within_a_chain_of_near_counts_once(ingest, batch):
+    ingest("ant bee bee cat", "ant bee cat cat", "dog")
+    chained, joined = batch(["ant NEAR bee NEAR cat", "ant bee cat"], "--boolean")
+    assert chained == joined and len(joined) == 2
+
+
 def test_a_lone_not(ingest, found):
     ingest("car", "bus")
     assert found("--boolean", "NOT car") == ["d1"]
@@ -67,6 +73,10 @@ def test_a_lone_not(ingest, found):
         ("near", "d3"),
         ("tea NEAR mail", "d1"),
         ("SUGARE*", "d0 d2"),
+        ("mail NEAR/1 e NEAR/1 by", "d1"),
+        ('"milk sugar tea"~9', ""),
+        ("milk NEAR/999999999 (mail OR tea)", "d3"),
+        ("NOT (NOT tea OR su*)", "d1"),
     ],
 )
 def test_syntax(tmcli, ingest, found, query, ids):

@@ -3,6 +3,7 @@
 import math
 import random
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -31,13 +32,13 @@ class BruteForce:
         words = [word for word in content(query.split()) if word in self.spread]
         return {id: function(words, c) for id, c in self.weighed.items() if any(word in c for word in words)}
 
-    def bm25(self, words, counts, k1=1.2, b=0.6, burstiness=0.75):
-        def weight(word):
-            idf = math.log(1 + (len(self.weighed) - self.spread[word] + 0.5) / (self.spread[word] + 0.5))
-            return idf * ((self.occurrences[word] + 1) / (self.spread[word] + 1)) ** burstiness
+    def weight(self, word, burstiness=0.75):
+        idf = math.log(1 + (len(self.weighed) - self.spread[word] + 0.5) / (self.spread[word] + 0.5))
+        return idf * ((self.occurrences[word] + 1) / (self.spread[word] + 1)) ** burstiness
 
+    def bm25(self, words, counts, k1=1.2, b=0.6, burstiness=0.75):
         half_way = k1 * (1 - b + b * counts.total() / self.mean)
-        return sum(weight(word) * (k1 + 1) * counts[word] / (counts[word] + half_way) for word in words)
+        return sum(self.weight(w, burstiness) * (k1 + 1) * counts[w] / (counts[w] + half_way) for w in words)
 
     def likelihood(self, words, counts):
         shares = [self.occurrences[word] / self.occurrences.total() for word in words]
@@ -120,6 +121,47 @@ def test_nearness_raises_a_score(ingest, found):
 
 def test_nearness_in_a_batch_is_each_querys_own(animals, batch):
     assert batch(QUERIES, "--proximity")[:4] == [batch([query], "--proximity")[0] for query in QUERIES[:4]]
+
+
+def test_nearness_equals_brute_force(animals, batch):
+    scorer = BruteForce(animals)
+    for query, hits in zip(QUERIES, batch(QUERIES, "--proximity"), strict=True):
+        words, expected = [word for word in content(query.split()) if word != "unknown"], {}
+        pairs = {frozenset(pair) for pair in pairwise(words) if pair[0] != pair[1]}
+        for id, score in scorer.scores(query, scorer.bm25).items():
+            text, length = content(animals[id][0] + animals[id][1]), scorer.weighed[id].total()
+            for pair in pairs:
+                count = sum(
+                    1 / gap for gap in (1, 2, 3) for both in zip(text, text[gap:], strict=False) if {*both} == pair
+                )
+                score += min(scorer.bm25([word], Counter({word: count, "": length - count})) for word in pair) / 4
+            expected[id] = score
+        assert_top(hits, expected, 10)
+
+
+def test_feedback_equals_brute_force(animals, batch):
+    scorer = BruteForce(animals)
+    moved = batch(QUERIES, "--feedback", "--feedback-terms", 4)
+    for query, first, hits in zip(QUERIES, batch(QUERIES), moved, strict=True):
+        words, pulled = [word for word in content(query.split()) if word in scorer.spread], Counter()
+        for rank, (id, _) in enumerate(first, 1):
+            counts = scorer.weighed[id]
+            profile = {word: scorer.bm25([word], counts) / scorer.weight(word) for word in counts}
+            pulled.update({word: share / sum(profile.values()) / rank for word, share in profile.items()})
+        kept = sorted(pulled, key=lambda word: -pulled[word] * scorer.weight(word))[:4]
+        weights = Counter({word: 2 / 3 * len(words) * pulled[word] / sum(map(pulled.get, kept)) for word in kept})
+        weights.update(words)
+        expected = {
+            id: sum(weight * scorer.bm25([word], counts) for word, weight in weights.items()) / (1 + 2 / 3)
+            for id, counts in scorer.weighed.items()
+        }
+        assert_top(hits, expected, 10)
+
+
+def test_a_rare_word_among_many_documents_and_a_repeated_query(ingest, batch):
+    ingest("owl hen", "owl owl", "hen fox fox", *["cat"] * 200)
+    ids = [[id for id, _ in hits] for hits in batch(["owl hen", "fox", "owl hen", "hen"])]
+    assert ids == [["d0", "d1", "d2"], ["d2"], ["d0", "d1", "d2"], ["d0", "d2"]]
 
 
 def test_feedback_finds_what_the_query_alone_misses(ingest, found):

@@ -2,10 +2,12 @@ import gzip
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tmcli.errors import InputError
 from tmcli.retrieval.query_files import read_queries
+from tmcli.retrieval.run_lines import run_lines
 from tmcli.retrieval.trec_files import read_judgements
 
 _TREC_NAMES = {
@@ -85,6 +87,14 @@ def test_a_run_is_an_artifact(tmcli, judged):
     assert "--feedback --queries q.tsv --qrels qrels.txt" in tmcli("show", "run", "expanded").out
     Path("qrels.txt").write_text("1 0 d1 1\n")
     assert "qrels.txt has changed" in tmcli("status").out
+
+
+def test_the_lines_of_a_run():
+    ids, queries, sizes = ["a", "é" * 9, "exactly8", "x" * 40], ["q", "none", "質問の番号は長い"], [11, 0, 2]
+    places, scores = np.arange(13, dtype=np.int32) % 4, np.linspace(3, -3, 13, dtype=np.float32)
+    ranks = [(query, rank) for query, size in zip(queries, sizes, strict=True) for rank in range(1, size + 1)]
+    expected = [f"{query} Q0 {ids[n % 4]} {rank} {scores[n]} tag\n" for n, (query, rank) in enumerate(ranks)]
+    assert bytes(run_lines(queries, sizes, ids, places, scores, "tag")).decode() == "".join(expected)
 
 
 def test_ids_with_spaces_survive_a_run_file(tmcli, table):

@@ -51,7 +51,8 @@ class Conditions:
 
     def anchor_steps(self) -> Ints:
         """The steps whose positions are needed."""
-        bounds = self.operations[np.isin(self.operations[:, 0], (PHRASE, NEAR)), 1:3].ravel()
+        kinds = self.operations[:, 0]
+        bounds = self.operations[(kinds == PHRASE) | (kinds == NEAR), 1:3].ravel()
         phrases = select_runs(bounds, np.arange(0, len(bounds), 2))[0]
         return self.phrases.ids[self.phrases.offsets[phrases] + self.anchors[phrases]]
 
@@ -89,7 +90,8 @@ class Matcher:
         count, phrases, places = len(offsets) - 1, self._conditions.phrases, self._places
         kinds = operations[offsets[0] : offsets[-1], 0]
         # Each query leaves its result on the stack, where the next one begins above it.
-        stack = np.empty((np.cumsum(np.sign(NOT - kinds)).max(initial=0), self._width), np.int64)
+        heights = np.cumsum(np.select([kinds < NOT, kinds > NOT], [1, -1]))
+        stack = np.empty((heights.max(initial=0), self._width), np.int64)
         _evaluate(
             offsets[0], offsets[-1], operations, phrases.offsets, phrases.ids, self._conditions.anchors,
             self._slot_offsets, self._slots, self._holders.offsets, self._holders.ids, self._row_of, self._rows,
@@ -102,7 +104,7 @@ class Matcher:
 def _texts_with(segment: Segment, terms: Ints) -> Sequences:
     """Each document's slots in order; none if it lacks all of these terms."""
     is_read = np.zeros(len(segment), bool)
-    is_read[segment.postings(np.unique(terms)).documents] = True
+    is_read[segment.postings(terms).documents] = True
     texts = segment.slot_sequences(np.flatnonzero(is_read))
     return Sequences(texts.ids, texts.offsets[offsets_of(is_read)])
 

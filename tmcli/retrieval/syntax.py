@@ -7,6 +7,7 @@ from typing import NamedTuple, NoReturn
 from tmcli.errors import InputError
 
 NEAR_BY_DEFAULT, DEEPEST_NESTING = 10, 50
+# Those before NOT give a result, and those after it join two.
 PHRASE, NEAR, NOT, ALL, ANY = range(5)
 _QUOTES = '"“”„«»'
 _TOKEN = re.compile(
@@ -26,7 +27,7 @@ _NOT, _ALL, _ANY = ((kind, 0, 0, 0, 0, 0) for kind in (NOT, ALL, ANY))
 
 class Query(NamedTuple):
     phrases: list[Phrase]
-    # In postfix order. ALL and ANY join two results.
+    # In postfix order.
     operations: list[Operation]
 
 
