@@ -47,12 +47,17 @@ def spans(sentences):
     return set(map(tuple, found))
 
 
-def main(train, test):
-    trainer, tagger = pycrfsuite.Trainer(verbose=False), pycrfsuite.Tagger()
+def fit(train, target):
+    trainer = pycrfsuite.Trainer(verbose=False)
     for sentence in read(train):
         trainer.append(features(sentence), [tag for _, _, tag in sentence])
     trainer.set_params({"c1": 0.1, "c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True})
-    trainer.train("model.crfsuite")
+    trainer.train(target)
+
+
+def main(train, test):
+    fit(train, "model.crfsuite")
+    tagger = pycrfsuite.Tagger()
     tagger.open("model.crfsuite")
     sentences = read(test)
     true = [[tag for _, _, tag in sentence] for sentence in sentences]

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from scipy import sparse
 
 from tmcli import load_model
 from tmcli.tagging.explaining import explain_tokens, strongest_features
@@ -118,6 +119,26 @@ def test_taggers_give_features_to_another_corpus(tmcli, samples, table):
     assert load_model("m.pkl").predict(["Ada Brook joined Swiftmoor."])[0]["label"] == "True"
     assert "tagger of spans" in tmcli("featurize", "--type", "entities:pos", status=2).err
     assert "tagger" in tmcli("compare", "default", "names", status=2).err
+
+
+def test_runs_of_tags_are_counted_as_the_tagger_says_them(tmcli, samples, table):
+    tmcli("run", samples / "parts_of_speech.conllu")
+    tmcli("export", "model", "-o", "pos.pkl")
+    texts = [json.loads(line)["text"] for line in (samples / "trade_notes.jsonl").read_text().splitlines()[:40]]
+    texts = [*map(" ".join, zip(texts[::2], texts[1::2], strict=True)), "Yes", texts[0]]
+    train, test = (
+        table([(t, n % 2) for n, t in enumerate(own)], name=f"{len(own)}.csv") for own in (texts[:-3], texts[-3:])
+    )
+    tmcli("ingest", train, "--test", test, "--name", "notes")
+    tmcli("featurize", "--corpus", "notes", "--name", "notes", "--type", "pos:pos.pkl", "--min-df", 1)
+    folder = Path("tmproject/features/notes/1")
+    (names,) = json.loads((folder / "vocabulary.json").read_text()).values()
+    counts = sparse.vstack([*map(sparse.load_npz, sorted(folder.glob("shards/*")))]).toarray()
+    for row, said in zip(counts, load_model("pos.pkl").predict(texts), strict=True):
+        placed = list(zip(said["tags"], said["offsets"], strict=True))
+        sentences = ([tag for tag, (at, _) in placed if start <= at < end] for start, end in said["sentences"])
+        runs = [" ".join(own[at : at + n]) for own in sentences for n in (1, 2, 3) for at in range(len(own) - n + 1)]
+        assert row.tolist() == [*map(runs.count, names)]
 
 
 def test_mined_pairs_lead_to_new_patterns(tmcli, write):

@@ -80,3 +80,11 @@ def test_a_capital_that_only_opens_a_sentence_makes_no_name():
     passages = Passages.of(texts, {}, Habits())
     spans = sure_names(passages, capitalised_names(passages, frozenset({"i"})))
     assert [passages.quote(start, end) for start, end, _ in spans] == ["Ada", "Acme Corp", "Ada", "World War I"]
+
+
+def test_a_text_is_cut_alike_beside_any_other():
+    texts = ["Ask Mr", ". Then go", "Er kam.“", "so z. B", ". Gut", "Ja. “"]
+    whole = cut_texts(texts, Habits())
+    for text, first, last in zip(texts, whole.documents, whole.documents[1:], strict=False):
+        own = [at - first for at in whole.sentences if first <= at <= last]
+        assert own == cut_texts([text], Habits()).sentences.tolist()

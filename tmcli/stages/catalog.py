@@ -77,7 +77,7 @@ STAGES = {
         Stage("split", "split", ("corpus",), options.SplitOptions, 2),
         Stage("tokens", "preprocess", ("corpus",), options.PreprocessOptions, map_files=sources.map_stop_list),
         Stage("embeddings", "embed", ("corpus",), options.EmbedOptions),
-        Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, 3, map_files=sources.map_types),
+        Stage("features", "featurize", ("split", "tokens"), options.FeaturizeOptions, 4, map_files=sources.map_types),
         Stage(
             "model",
             "train",
@@ -92,7 +92,7 @@ STAGES = {
         Stage("topics", "topics", ("tokens",), options.TopicsOptions, 2),
         Stage("index", "index", ("tokens",), options.IndexOptions, 2),
         Stage(
-            "run", "search", ("index",), options.SearchOptions, 1, None, sources.map_run_files, optional=("embeddings",)
+            "run", "search", ("index",), options.SearchOptions, 2, None, sources.map_run_files, optional=("embeddings",)
         ),
     )
 }

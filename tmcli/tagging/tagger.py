@@ -37,6 +37,13 @@ def state_names(classes: list[str]) -> list[str]:
     return [schemes.OUTSIDE, *(prefix + ending for ending in endings for prefix in "BIES")]
 
 
+def spans_on(path: Array) -> tuple[Longs, Longs, Array]:
+    """Their starts, their ends and the numbers of their types."""
+    kinds, roles = np.divmod(path - 1, 4)
+    starts = np.flatnonzero((path > 0) & ((roles == _BEGIN) | (roles == _SINGLE)))
+    return starts, np.flatnonzero((path > 0) & (roles >= _LAST)) + 1, kinds[starts]
+
+
 def span_steps(types: int) -> Bools:
     """Which transitions make whole spans."""
     kinds, roles = np.divmod(np.arange(-1, 4 * types), 4)
@@ -137,7 +144,10 @@ class Tagger:
                 " which the input lacks; give CoNLL with that column, let another tagger supply it with"
                 " `tmcli predict --tagger MODEL`, or train on the words alone with `tmcli featurize --type words`"
             )
-        decoded = [self._decoded(self.chain.scores(self.features.of(own)), own.sentences) for own in _pieces(passages)]
+        decoded = [
+            (path, *self.chain.probabilities(scores, sentences, path))
+            for path, scores, sentences in self._decoded(passages)
+        ]
         path, alone, following = (np.concatenate([np.arange(0), *(own[n] for own in decoded)]) for n in range(3))
         marks = self.marks_of(path, passages.sentences)
         if marks.spans is None:
@@ -146,22 +156,27 @@ class Tagger:
         relations, shares = self.linker.link(passages, marks.spans) if self.linker else ([], [])
         return Tagged(passages, replace(marks, relations=relations), confidences, shares)
 
+    def path(self, passages: Passages) -> Longs:
+        """Each token's state, without the confidences and relations that `tag` adds."""
+        return np.concatenate([np.arange(0), *(path for path, _, _ in self._decoded(passages))])
+
     def marks_of(self, path: Array, sentences: Longs) -> Marks:
         if not self.has_spans:
             return Marks([self.classes[state] for state in path.tolist()])
-        kinds, roles = np.divmod(path - 1, 4)
-        starts = np.flatnonzero((path > 0) & ((roles == _BEGIN) | (roles == _SINGLE)))
-        ends = np.flatnonzero((path > 0) & (roles >= _LAST)) + 1
-        spans = [*zip(starts.tolist(), ends.tolist(), (self.classes[n] for n in kinds[starts].tolist()), strict=False)]
+        starts, ends, kinds = spans_on(path)
+        spans = [*zip(starts.tolist(), ends.tolist(), (self.classes[n] for n in kinds.tolist()), strict=False)]
         return Marks(schemes.tags_of(spans, len(path), self.scheme, sentences.tolist()), spans, self.scheme)
 
     def baseline(self, passages: Passages) -> Marks:
         tags = [self.usual.get(form) or self.usual[""] for form in passages.forms]
         return Marks(tags, schemes.spans_of(tags, passages.sentences.tolist()) if self.has_spans else None)
 
-    def _decoded(self, scores: Floats, sentences: Longs) -> tuple[Array, ...]:
-        path = self.chain.best(scores, sentences, self.settings.get("outside_penalty") or 0.0)
-        return path, *self.chain.probabilities(scores, sentences, path)
+    def _decoded(self, passages: Passages) -> Iterator[tuple[Ints, Floats, Longs]]:
+        """For each piece: the best path, the scores and the sentences."""
+        penalty = self.settings.get("outside_penalty") or 0.0
+        for piece in _pieces(passages):
+            scores = self.chain.scores(self.features.of(piece))
+            yield self.chain.best(scores, piece.sentences, penalty), scores, piece.sentences
 
     def state(self) -> dict[str, Any]:
         parts: dict[str, Any] = {"features": self.features, "chain": self.chain, "linker": self.linker}

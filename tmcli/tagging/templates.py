@@ -12,6 +12,7 @@ import numpy as np
 
 from tmcli.arrays import Array, Ints, Longs, offsets_of, owners
 from tmcli.frozen import frozen
+from tmcli.kernels import kernel
 from tmcli.parallel import SERIAL, Workers
 from tmcli.tagging.attributes import Gazetteer, sentence_cases, spellings, tag_habits
 from tmcli.tagging.passages import Marks, Passages, numbered
@@ -115,15 +116,10 @@ class TokenFeatures:
 
         def look_up(item: tuple[int, Longs]) -> None:
             number, keys = item
-            row, template, known, start = table[number], self.templates[number], self.keys[number], self.starts[number]
-            if (size := math.prod(self._radices(template))) <= 8 * len(keys):
-                numbers = np.zeros(size, np.int32)
-                numbers[known] = np.arange(start, start + len(known))
-                numbers.take(keys, out=row)
-            elif len(known):
-                order = np.argsort(keys)  # Searching in order stays in the cache.
-                places = np.searchsorted(known, keys[order]).clip(max=len(known) - 1)
-                row[order] = np.where(known[places] == keys[order], places + start, 0)
+            known = self.keys[number]
+            bits = (2 * len(known) + 1).bit_length()
+            slots = np.zeros(1 << bits, np.int32)
+            _number(known, len(known), int(self.starts[number]), slots, bits, keys, len(keys), table[number])
 
         workers.each(look_up, enumerate(found))
         return np.ascontiguousarray(table.T)
@@ -193,7 +189,7 @@ class TokenFeatures:
             dict(state["usual"]),
             dict(state["values"]),
             [tuple((str(name), int(at)) for name, at in template) for template in state["templates"]],
-            [np.asarray(keys, np.int64) for keys in state["keys"]],
+            [np.ascontiguousarray(keys, np.int64) for keys in state["keys"]],
         )
         empty = np.zeros(1, np.int64)
         attributes = found._attributes(Passages([], [], empty, empty, {name: [] for name in found.columns}))
@@ -205,6 +201,24 @@ class TokenFeatures:
             if not fits or keys.ndim != 1 or any(abs(at) > 9 for _, at in template):
                 raise ValueError("its features do not fit their values")
         return found
+
+
+def _slot(key: int, known: Longs, slots: Ints, bits: int) -> int:
+    """Where the key is or would go. A slot holds a place among the known keys, counted from 1."""
+    slot = int(np.int64(np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - bits)))
+    while slots[slot] and known[slots[slot] - 1] != key:
+        slot = slot + 1 & (1 << bits) - 1
+    return slot
+
+
+@kernel
+def _number(known: Longs, count: int, first: int, slots: Ints, bits: int, keys: Longs, size: int, to: Ints) -> None:
+    """The known keys are numbered from `first`, and any other is 0."""
+    for place in range(count):
+        slots[_slot(known[place], known, slots, bits)] = place + 1
+    for at in range(size):
+        found = slots[_slot(keys[at], known, slots, bits)]
+        to[at] = first + found - 1 if found else 0
 
 
 def _distinct(keys: Longs) -> tuple[Longs, Longs]:

@@ -119,8 +119,10 @@ def cut_texts(texts: Sequence[str], habits: Habits) -> Cut:
     forms = [whole[start:end] for start, end in zip(*bounds.T.tolist(), strict=True)]
     documents = np.searchsorted(bounds[:, 0], origins)
     paragraphs = np.searchsorted(bounds[:, 0], [found.start() for found in _PARAGRAPH.finditer(whole)])
-    ends = np.flatnonzero(_is_any(codes[bounds[:, 0]], _ENDS)).tolist()
-    opened = np.fromiter(_sentence_starts(forms, bounds, ends, _TITLES.union(habits.abbreviations)), np.int64)
+    ends = np.flatnonzero(_is_any(codes[bounds[:, 0]], _ENDS))
+    holders = np.searchsorted(documents, ends, "right")
+    located = zip(ends.tolist(), documents[holders - 1].tolist(), documents[holders].tolist(), strict=True)
+    opened = np.fromiter(_sentence_starts(forms, bounds, located, _TITLES.union(habits.abbreviations)), np.int64)
     starts = np.concatenate([documents, paragraphs, opened])
     return Cut(forms, bounds - origins[owners(documents), None], documents, bounded(np.unique(starts)))
 
@@ -175,27 +177,30 @@ def _join_compounds(whole: str, starts: list[int], ends: list[int], compounds: S
             joined[first + 1 : done] = True
 
 
-def _closes(forms: list[str], bounds: Longs, at: int) -> bool:
+def _closes(forms: list[str], bounds: Longs, at: int, last: int) -> bool:
     if bounds[at, 0] != bounds[at - 1, 1]:
         return False
-    return forms[at] in _CLOSERS or (
-        forms[at] in _EITHER_WAY and at + 1 < len(forms) and bounds[at + 1, 0] > bounds[at, 1]
-    )
+    return forms[at] in _CLOSERS or (forms[at] in _EITHER_WAY and (at + 1 == last or bounds[at + 1, 0] > bounds[at, 1]))
 
 
-def _sentence_starts(forms: list[str], bounds: Longs, ends: list[int], abbreviations: frozenset[str]) -> Iterator[int]:
-    for end in ends:
+def _sentence_starts(
+    forms: list[str], bounds: Longs, ends: Iterable[tuple[int, int, int]], abbreviations: frozenset[str]
+) -> Iterator[int]:
+    """Each sign that may end a sentence comes with the edges of its document, beyond which nothing counts."""
+    for end, first, last in ends:
         after = end + 1
-        while after < len(forms) and _closes(forms, bounds, after):
+        while after < last and _closes(forms, bounds, after, last):
             after += 1
-        if after == len(forms) or forms[after][0] in _ENDS or forms[after][0].islower() or forms[after] in ",;:":
+        if after == last or forms[after][0] in _ENDS or forms[after][0].islower() or forms[after] in ",;:":
             continue
         if forms[end].isascii() and bounds[after, 0] == bounds[after - 1, 1]:
             continue
-        before = forms[end - 1] if end and forms[end] == "." else ""
+        before = forms[end - 1] if end > first and forms[end] == "." else ""
         is_initials = before[-1:].isupper() and (len(before) == 1 or before[-2] == ".")
         opens_initials = (
-            len(before) == len(forms[after]) == 1 and before.islower() and forms[after + 1 : after + 2] == ["."]
+            len(before) == len(forms[after]) == 1
+            and before.islower()
+            and forms[after + 1 : min(after + 2, last)] == ["."]
         )
         is_ordinal = before.isdecimal() and len(before) < 3 and forms[after] in _COUNTED
         if not (is_initials or opens_initials or is_ordinal or before.lower() in abbreviations):

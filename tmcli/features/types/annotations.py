@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import field
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+import xxhash
 
-from tmcli.arrays import Longs, owners
+from tmcli.arrays import Longs, offsets_of, owners
 from tmcli.errors import InputError
 from tmcli.features.blocks import Shard, TrainingText, Wording
 from tmcli.features.fixed import Fixed
 from tmcli.frozen import frozen
 from tmcli.sparse import Csr, count_ids
-from tmcli.tagging.tagger import Tagged, Tagger
+from tmcli.tagging.tagger import Tagger, spans_on
 
 _LONGEST = 3
+# Tags of training documents are kept for when those are counted. Each takes some room beside its tags.
+_KEPT_BYTES, _BYTES_A_DOCUMENT = 200_000_000, 150
 
 
 @frozen
@@ -47,9 +52,6 @@ class _Annotations(Fixed):
             )
         return tagger
 
-    def tagged(self, shard: Shard) -> Tagged:
-        return self.tagger.tag(self.tagger.passages(shard.texts()))
-
     def state(self) -> dict[str, Any]:
         return {**super().state(), "tagger": self.tagger.state()}
 
@@ -68,13 +70,10 @@ class Entities(_Annotations):
         return self.tagger.classes
 
     def all_values(self, wording: Wording) -> Callable[[Shard], Csr]:
-        numbers = {name: number for number, name in enumerate(self.tagger.classes)}
-
         def extract(shard: Shard) -> Csr:
-            tagged = self.tagged(shard)
-            spans = tagged.marks.spans or []
-            offsets = np.searchsorted([start for start, _, _ in spans], tagged.passages.documents)
-            return count_ids([np.array([numbers[kind] for _, _, kind in spans], np.int32)], [len(numbers)], offsets)
+            passages = self.tagger.passages(shard.texts())
+            starts, _, kinds = spans_on(self.tagger.path(passages))
+            return count_ids([kinds.astype(np.int32)], [self.full_width], np.searchsorted(starts, passages.documents))
 
         return extract
 
@@ -88,23 +87,55 @@ class PartsOfSpeech(_Annotations):
     def fit(cls, argument: str | None, training: TrainingText) -> Self:
         blank = cls(cls.tagger_in("pos", argument, training, False), np.arange(0))
 
-        def distinct(shard: Shard) -> Longs:
-            """Each n-gram once for each document that has it."""
-            layers, documents = blank._layers(shard)
-            keys = np.unique(layers * len(documents) + owners(documents))
-            return keys[keys >= len(documents)] // len(documents)
+        def distinct(shard: Shard) -> tuple[Longs, dict[int, bytes]]:
+            """Each n-gram once for each document that has it, and the tags."""
+            keys, tags = blank._tagged(shard)
+            layers, documents = blank._layers(tags)
+            held = np.sort(layers * len(documents) + owners(documents), axis=None)
+            held = held[(held >= len(documents)) & (np.diff(held, prepend=-1) > 0)]
+            return held // len(documents), dict(zip(keys, tags, strict=True))
 
-        grams, counts = np.unique(np.concatenate([*training.map(distinct, "Tagging")]), return_counts=True)
-        return cls(blank.tagger, grams[counts >= training.min_df])
+        found, kept, size = [], {}, 0
+        for held, tags in training.map(distinct, "Tagging"):
+            found.append(held)
+            size += sum(map(len, tags.values())) + _BYTES_A_DOCUMENT * len(tags)
+            if size <= _KEPT_BYTES:
+                kept |= tags
+        grams, counts = np.unique(np.concatenate(found), return_counts=True)
+        block = cls(blank.tagger, grams[counts >= training.min_df])
+        block._kept_tags.update(kept)
+        return block
 
-    def _layers(self, shard: Shard) -> tuple[Longs, Longs]:
+    @cached_property
+    def _kept_tags(self) -> dict[int, bytes]:
+        """By the hash of a text."""
+        return {}
+
+    @property
+    def _tag_type(self) -> np.dtype[Any]:
+        return np.min_scalar_type(-len(self.tagger.classes) - 1)
+
+    def _tagged(self, shard: Shard) -> tuple[list[int], list[bytes]]:
+        """Each text's hash, and its tags: counted from 1, and negative where they start a sentence."""
+        texts = shard.texts()
+        keys = [xxhash.xxh3_128_intdigest(text.encode(errors="surrogatepass")) for text in texts]
+        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in self._kept_tags}
+        passages = self.tagger.passages([*new.values()])
+        tags = (self.tagger.path(passages) + 1).astype(self._tag_type)
+        tags[passages.sentences[:-1]] *= -1
+        found = {
+            key: tags[a:b].tobytes() for key, (a, b) in zip(new, pairwise(passages.documents.tolist()), strict=True)
+        }
+        return keys, [(found if key in found else self._kept_tags)[key] for key in keys]
+
+    def _layers(self, tagged: list[bytes]) -> tuple[Longs, Longs]:
         """For each length, the n-gram that starts at each token, or 0; and where the documents start."""
-        tagged, numbers = self.tagged(shard), {name: n for n, name in enumerate(self.tagger.classes, 1)}
-        tags, sentences = np.array([numbers[tag] for tag in tagged.marks.tags], np.int64), tagged.passages.sentences
+        signed = np.frombuffer(b"".join(tagged), self._tag_type).astype(np.int64)
+        tags, sentences = np.abs(signed), np.append(np.flatnonzero(signed < 0), len(signed))
         left, layers = sentences[owners(sentences) + 1] - np.arange(len(tags)), [tags]
         for size in range(1, _LONGEST):
-            layers.append((layers[-1] * (len(numbers) + 1) + np.roll(tags, -size)) * (left > size))
-        return np.stack(layers), tagged.passages.documents
+            layers.append((layers[-1] * (len(self.tagger.classes) + 1) + np.roll(tags, -size)) * (left > size))
+        return np.stack(layers), offsets_of([*map(len, tagged)]) // self._tag_type.itemsize
 
     def all_names(self) -> list[str]:
         names = ["", *self.tagger.classes]
@@ -115,7 +146,7 @@ class PartsOfSpeech(_Annotations):
         known = np.append(self.grams, -1)
 
         def extract(shard: Shard) -> Csr:
-            layers, documents = self._layers(shard)
+            layers, documents = self._layers(self._tagged(shard)[1])
             places = np.searchsorted(self.grams, grams := layers.T.ravel())
             ids = np.where(known[places] == grams, places, -1).astype(np.int32)
             return count_ids([ids], [len(self.grams)], documents * _LONGEST)

@@ -30,8 +30,15 @@ class Category(Fixed):
 
     @classmethod
     def fit(cls, argument: str | None, training: TrainingText) -> Self:
-        counts = Counter(chain.from_iterable(map(_values, _training_cells(argument, training))))
-        return cls(str(argument), sorted(value for value, count in counts.items() if count >= training.min_df))
+        return cls.of(str(argument), _training_cells(argument, training), training.min_df)
+
+    @classmethod
+    def of(cls, column: str, cells: list[Any], min_df: int) -> Self:
+        counts = Counter[str]()
+        for cell, times in Counter(as_texts(cells)).items():
+            for value in _values(cell):
+                counts[value] += times
+        return cls(column, sorted(value for value, count in counts.items() if count >= min_df))
 
     def all_names(self) -> list[str]:
         return [f"{self.column}={value}" for value in self.values]
@@ -66,10 +73,13 @@ class Number(Fixed):
 
     @classmethod
     def fit(cls, argument: str | None, training: TrainingText) -> Self:
-        cells = _training_cells(argument, training)
+        return cls.of(str(argument), _training_cells(argument, training))
+
+    @classmethod
+    def of(cls, column: str, cells: list[Any]) -> Self:
         mark = min(".,", key=lambda mark: np.isnan(_parsed(cells, mark)).sum())
         numbers = _numbers(cells, mark)
-        return cls(str(argument), mark, *moments([numbers[:, None]]), bool(np.isnan(numbers).any()))
+        return cls(column, mark, *moments([numbers[:, None]]), bool(np.isnan(numbers).any()))
 
     def all_names(self) -> list[str]:
         return [self.column, f"{self.column} is missing"][: 1 + self.has_gaps]
@@ -99,9 +109,10 @@ class Column:
 
     @staticmethod
     def fit(argument: str | None, training: TrainingText) -> Category | Number:
-        cells = [*filter(_is_filled, _training_cells(argument, training))]
-        is_numeric = cells and np.isfinite(_numbers(cells, ".")).mean() >= _NUMERIC_SHARE
-        return (Number if is_numeric else Category).fit(argument, training)
+        filled = [*filter(_is_filled, cells := _training_cells(argument, training))]
+        if filled and np.isfinite(_numbers(filled, ".")).mean() >= _NUMERIC_SHARE:
+            return Number.of(str(argument), cells)
+        return Category.of(str(argument), cells, training.min_df)
 
     @staticmethod
     def from_state(state: dict[str, Any]) -> Category | Number:
