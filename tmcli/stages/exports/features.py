@@ -1,10 +1,12 @@
 """Weighted matrices, with a row for each document in the corpus's order; and the names of their columns."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+import numpy as np
 
 from tmcli.arrays import Longs, owners
 from tmcli.errors import InputError
@@ -12,9 +14,11 @@ from tmcli.escaping import inert
 from tmcli.features.fitting import RecipeFitter
 from tmcli.parts import TRAIN
 from tmcli.project.manifest import Json
+from tmcli.sparse import Csr
 from tmcli.stages.exports.request import Request
 from tmcli.stages.stored.features import Features
 from tmcli.truth import Task, Truth
+from tmcli.writers import matrix_market as coordinates
 from tmcli.writers.batches import Batch
 from tmcli.writers.files import staged
 
@@ -31,51 +35,54 @@ def columns(request: Request) -> Iterator[Batch]:
 def svmlight(request: Request, file: IO[bytes]) -> Json:
     import polars as pl
 
-    corpus, width = request.corpus, 0
-    for shard, local, matrix in _weighted(request):
-        width = matrix.shape[1]
+    corpus, (width, weighted) = request.corpus, _weighting(request)
+
+    def lines(shard: int, local: Longs) -> bytes:
+        matrix = weighted(shard, local).transposed().transposed()  # This sorts each row.
         entries = pl.DataFrame({"row": owners(matrix.indptr), "column": matrix.indices + 1, "value": matrix.data})
-        pairs = entries.select("row", pair=pl.format(" {}:{}", "column", "value"))
+        pairs = entries.filter(matrix.data != 0).select("row", pair=pl.format(" {}:{}", "column", "value"))
         by_row = dict(pairs.group_by("row").agg(pl.col("pair").str.join()).iter_rows())
         outcomes = _outcomes(corpus.truth.take(local + corpus.starts[shard]))
-        lines = enumerate(zip(outcomes, request.ids(shard, local).to_list(), strict=True))
-        file.writelines(f"{outcome}{by_row.get(row, '')} # {inert(id_)}\n".encode() for row, (outcome, id_) in lines)
+        ends = enumerate(zip(outcomes, request.ids(shard, local).to_list(), strict=True))
+        return "".join(f"{outcome}{by_row.get(row, '')} # {inert(id_)}\n" for row, (outcome, id_) in ends).encode()
+
+    file.writelines(request.by_shard(lines))
     classes = {name: number for number, name in enumerate(corpus.truth.classes, 1)}
     return {"rows": len(request.documents), "features": width, "classes": classes}
 
 
 def matrix_market(request: Request, file: IO[bytes]) -> Json:
-    from scipy.io import mmwrite
+    documents, (width, weighted) = request.documents, _weighting(request)
 
-    matrix = _whole(request)
-    mmwrite(file, matrix, symmetry="general")
-    return {"rows": matrix.shape[0], "features": matrix.shape[1]}
+    def lines(shard: int, local: Longs) -> bytes:
+        rows_before = int(np.searchsorted(documents, request.corpus.starts[shard]))
+        return coordinates.lines(weighted(shard, local), rows_before)
+
+    entries = sum(request.by_shard(lambda shard, local: int(np.count_nonzero(weighted(shard, local).data))))
+    file.write(coordinates.header(len(documents), width, entries))
+    file.writelines(request.by_shard(lines))
+    return {"rows": len(documents), "features": width}
 
 
 def npz(request: Request, file: IO[bytes]) -> Json:
-    from scipy.sparse import save_npz
+    from scipy.sparse import save_npz, vstack
 
-    matrix = _whole(request)
+    width, weighted = _weighting(request)
+    matrix = vstack([*request.by_shard(lambda shard, local: weighted(shard, local).to_scipy())], "csr")
     with staged(file) as path, path.open("wb") as seekable:
         save_npz(seekable, matrix, compressed=False)
-    return {"rows": matrix.shape[0], "features": matrix.shape[1]}
+    return {"rows": matrix.shape[0], "features": width}
 
 
-def _whole(request: Request) -> Any:
-    from scipy.sparse import vstack
-
-    return vstack([matrix for _, _, matrix in _weighted(request)], "csr")
-
-
-def _weighted(request: Request) -> Iterator[tuple[int, Longs, Any]]:
-    """Each shard's number, rows and SciPy matrix. The weights are fitted on the train part."""
+def _weighting(request: Request) -> tuple[int, Callable[[int, Longs], Csr]]:
+    """The number of columns, and the matrix of some rows of a shard. The weights are fitted on the train part."""
     corpus, training = request.corpus, request.split.rows(TRAIN)
     features = Features(request.artifact, corpus)
     with tempfile.TemporaryDirectory() as scratch:
         counts = features.piles(training, request.workers, Path(scratch))
         recipe = RecipeFitter(counts, features.layout, corpus.truth.take(training)).fit(features.weighting)
         del counts
-    return request.by_shard(lambda *place: (*place, recipe.transform(features.counts(*place)).to_scipy()))
+    return int(features.layout.starts[-1]), lambda shard, local: recipe.transform(features.counts(shard, local))
 
 
 def _outcomes(truth: Truth) -> list[str]:
