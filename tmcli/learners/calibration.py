@@ -9,11 +9,12 @@ from tmcli.truth import Task, Truth
 _MOST_STEPS = 30
 # The precision of the prior that a class needs no offset of its own.
 _OFFSET_PRIOR = 4.0
-# The same for the prior that the slope is equal at both ends.
-_TAPER_PRIOR = 10.0
+# The same for the priors that the slope is equal at both ends, and that the offsets do not follow the classes' sizes.
+_TAPER_PRIOR, _TREND_PRIOR = 10.0, 0.5
 # A label's own F1 counts against the pooled one as its held-out documents do against this many.
 _THRESHOLD_PRIOR = 3.0
-_LIKELIEST_LABELS = 20
+# Curves are fitted on the likeliest labels of each document, and the likeliest documents of each label.
+_LIKELIEST_LABELS, _LIKELIEST_DOCUMENTS, _LIKELIEST_SHARE = 20, 50, 0.07
 # The precisions of the priors that a label's slope, as a share of the usual one, and its offset are as its rarity says.
 _SLOPE_PRIOR, _LABEL_OFFSET_PRIOR = 10.0, 1.5
 
@@ -23,44 +24,66 @@ def calibrate(scores: Floats, held: Truth, training: Truth, shift: bool) -> Deci
         return Decision.plain(held.task, 1)
     if held.task is Task.MULTI_LABEL:
         return _for_each_label(scores, held.indicator(), training)
-    return _temperature(scores, held, shift)
+    return _temperature(scores, held, training, shift)
 
 
-def _temperature(scores: Floats, held: Truth, shift: bool) -> Decision:
+def _temperature(scores: Floats, held: Truth, training: Truth, shift: bool) -> Decision:
     """One slope for all classes, by Newton's method on the log loss; with `shift`, an offset for each too.
 
     The slope varies with a document's best score: a lead counts for less where all scores are spread widely.
+    A learner sets the bar too high for a class of few documents, so the offsets share a trend with the classes' sizes.
     """
     count, classes = scores.shape
     best, scores = scores.max(axis=1), scores - scores.mean(axis=1, keepdims=True)
     ends = np.quantile(best, [0.02, 0.98]).astype(np.float64)
     is_tapered = classes > 2 and ends[1] - ends[0] > 1e-4
     upper = np.interp(best, ends, [0, 1]) if is_tapered else np.full(count, 0.5)
-    shares = np.column_stack([1 - upper, upper])
+    shares, sizes = np.column_stack([1 - upper, upper]), training.class_sizes()
+    # The trend says nothing of classes rarer than all that were held out, so those get the offset at that edge.
+    bulk = np.log(np.maximum(sizes, sizes[held.ids].min())) * shift
+    bulk = (bulk - bulk.mean()).astype(np.float32)
     # As in Platt's method, a little doubt about each label keeps the slope finite when none is missed.
-    wanted = (1 - 1 / (count + 2)) * scores[np.arange(count), held.ids]
-    sizes, offsets = held.class_sizes(), np.zeros(classes)
+    trust = 1 - 1 / (count + 2)
+    wanted_scores = trust * scores[np.arange(count), held.ids]
+    wanted_sizes = trust * held.class_sizes() + (1 - trust) * count / classes
     unit = 1 / max(float(scores.max(axis=1).mean()), 1e-6)
-    slopes = np.full(2, 2 * unit)
+    # The slopes at both ends, and the trend.
+    curve, own = np.array([2 * unit, 2 * unit, 0]), np.zeros(classes)
+
+    def expected() -> Array:
+        logits = (shares @ curve[:2]).astype(np.float32)[:, None] * scores
+        return softmax(logits + (curve[2] * bulk + own).astype(np.float32))
+
     for _ in range(_MOST_STEPS):
-        probabilities = softmax((shares @ slopes).astype(np.float32)[:, None] * scores + offsets.astype(np.float32))
+        probabilities, slopes = expected(), curve[:2]
         weighed = probabilities * scores
-        means = weighed.sum(axis=1)
+        means, bulks = weighed.sum(axis=1), probabilities @ bulk
         variances = np.maximum(np.einsum("ij,ij->i", weighed, scores) - means**2, 0) + 1e-9 / unit**2
-        tie = _TAPER_PRIOR / slopes.mean() ** 2 * np.array([[1, -1], [-1, 1]])
-        step = np.linalg.solve((shares.T * variances) @ shares + tie, shares.T @ (wanted - means) - tie @ slopes)
-        step = np.clip(step, -slopes / 2, 2 * slopes)
-        slopes, moved = np.maximum(slopes + step, 1e-3 * unit), 0.0
+        prior, curvature = np.diag([0, 0, _TREND_PRIOR]), np.empty((3, 3))
+        prior[:2, :2] = _TAPER_PRIOR / slopes.mean() ** 2 * np.array([[1, -1], [-1, 1]])
+        curvature[:2, :2] = (shares.T * variances) @ shares
+        curvature[2, :2] = curvature[:2, 2] = shares.T @ (weighed @ bulk - means * bulks)
+        curvature[2, 2] = np.maximum(probabilities @ bulk**2 - bulks**2, 0).sum()
+        gradient = np.append(shares.T @ (wanted_scores - means), wanted_sizes @ bulk - bulks.sum(dtype=np.float64))
+        curvature, gradient = curvature + prior, gradient - prior @ curve
+        # Far from the optimum a whole step overshoots. Where the slopes are held back, the trend is fitted to them.
+        step = np.linalg.solve(curvature, gradient)
+        step[:2] = np.clip(step[:2] / max(1, 2 * abs(step[2])), np.maximum(-slopes / 2, 1e-3 * unit - slopes), slopes)
+        step[2] = np.clip((gradient[2] - curvature[2, :2] @ step[:2]) / curvature[2, 2], -0.5, 0.5)
+        curve, moved = curve + step, np.zeros(1)
         if shift:
-            expected = probabilities.sum(axis=0)
-            spread = expected - np.square(probabilities).sum(axis=0)
+            # In turn, because a step of the curve and one of the offsets would each mend the same error.
+            probabilities = expected()
+            totals = probabilities.sum(axis=0, dtype=np.float64)
+            spread = np.maximum(totals - np.einsum("ij,ij->j", probabilities, probabilities), 0)
             # All offsets move at once and against each other, so each goes half the way.
-            steps = 0.5 * (sizes - expected - _OFFSET_PRIOR * offsets) / (spread + _OFFSET_PRIOR)
-            offsets, moved = offsets + steps, float(np.abs(steps).max())
-        if (np.abs(step) < 0.02 * slopes).all() and moved < 0.02:
+            moved = (0.5 * (wanted_sizes - totals - _OFFSET_PRIOR * own) / (spread + _OFFSET_PRIOR)).clip(-1, 1)
+            own += moved
+        if max(*np.abs(step / [*curve[:2], 1]), np.abs(moved).max()) < 0.02:
             break
-    taper = np.array([ends, slopes / slopes.mean()]) if is_tapered else None
-    return Decision(held.task, np.full(classes, slopes.mean()), offsets, taper=taper)
+    slope = curve[:2].mean()
+    taper = np.array([ends, curve[:2] / slope]) if is_tapered else None
+    return Decision(held.task, np.full(classes, slope), curve[2] * bulk + own, taper=taper)
 
 
 def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:
@@ -73,6 +96,9 @@ def _for_each_label(scores: Floats, truth: Bools, training: Truth) -> Decision:
     np.put_along_axis(is_used, np.argpartition(-scores, top - 1, axis=1)[:, :top], True, axis=1)
     # A label that a fold never saw was given its row's lowest score, which would make rare labels look likely at any.
     if classes > top:
+        # A label that seldom ranks high would be seen only where it is true, so its likeliest documents count too.
+        most = max(int(_LIKELIEST_SHARE * len(scores)), min(_LIKELIEST_DOCUMENTS, len(scores)))
+        np.put_along_axis(is_used, np.argpartition(-scores, most - 1, axis=0)[:most], True, axis=0)
         is_used &= ~truth | (scores > scores.min(axis=1, keepdims=True))
     labels, hits = np.nonzero(is_used)[1], truth[is_used].astype(np.float64)
     # The curves say nothing of labels rarer than nearly all that were held out, so those get the curve at that edge.

@@ -83,7 +83,7 @@ STAGES = {
             "train",
             ("features",),
             options.TrainOptions,
-            4,
+            5,
             map_files=sources.map_rules,
             check_for_defaults=needs_classes,
         ),
