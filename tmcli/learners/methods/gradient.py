@@ -1,21 +1,21 @@
 """Linear models by gradient descent: a step for each document, or one for each pass over all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 from operator import methodcaller
 
 import numpy as np
 
 from tmcli import feedback
-from tmcli.arrays import Array, Floats
-from tmcli.clustering.matrices import product, squared_lengths, transposed_product
+from tmcli.arrays import Floats
+from tmcli.clustering.matrices import squared_lengths, transposed_product
 from tmcli.errors import InputError
 from tmcli.frozen import frozen
 from tmcli.learners import memory
-from tmcli.learners.decision import sigmoid
 from tmcli.learners.examples import Examples
 from tmcli.learners.shapes.linear import Linear
-from tmcli.learners.solvers.sweeps import HINGE, LOG, SQUARED, Sweeper, lane_groups
+from tmcli.learners.solvers.sweeps import HINGE, LOG, SQUARED, Leaper, Sweeper, lane_groups
 from tmcli.learners.tables import UNLIKELY, exclusive_weights, output_count, signs_and_weights, standardised
 from tmcli.parameters import Settings
 from tmcli.truth import Task
@@ -47,19 +47,17 @@ class _Objective:
     wanted: Floats
     costs: Floats
 
-    def losses(self, scores: Floats, rows: Array) -> Floats:
-        wanted = self.wanted[rows]
-        if self.loss == "squared":
-            return np.square(scores - wanted) / 2 * self.costs[rows]  # type: ignore[no-any-return]
-        losses = np.logaddexp(0, -scores * wanted) if self.loss == "log" else np.maximum(1 - scores * wanted, 0)
-        return losses * self.costs[rows]
+    def lanes(self) -> Iterator[tuple[int, int, Floats, Floats]]:
+        """For each group of outputs that share a pass: the rule, the number of features, the targets and the costs."""
+        for own in lane_groups(range(self.wanted.shape[1])):
+            yield _RULES[self.loss], self.examples.vectors.width, self.wanted[:, own], self.costs[:, own]
 
-    def slopes(self, scores: Floats, rows: Array) -> Floats:
-        wanted = self.wanted[rows]
-        if self.loss == "squared":
-            return (scores - wanted) * self.costs[rows]
-        pull = sigmoid(-scores * wanted) if self.loss == "log" else scores * wanted < 1
-        return -wanted * pull * self.costs[rows]
+    def sweep(self, sweepers: Sequence[Sweeper], stride: float, penalty: float) -> float:
+        """Once over the documents. Returns their mean loss."""
+        loss = 0.0
+        for matrix, rows in self.examples.vectors:
+            loss += sum(self.examples.workers.map(methodcaller("descend", matrix, rows, stride, penalty), sweepers))
+        return loss / self.wanted.size
 
 
 def sgd(examples: Examples, settings: Settings) -> Linear:
@@ -95,40 +93,29 @@ def sgd(examples: Examples, settings: Settings) -> Linear:
 def _stochastic(objective: _Objective, rate: float) -> Iterator[Epoch]:
     examples = objective.examples
     length = sum(float(squared_lengths(matrix).sum()) for matrix, _ in examples.vectors) / len(examples.truth) or 1.0
-    rule, width, wanted, costs = _RULES[objective.loss], examples.vectors.width, objective.wanted, objective.costs
-    groups = lane_groups(range(wanted.shape[1]))
     # Biases move slowly. Left at zero, they would give a text with few known terms every label.
     start = (UNLIKELY if objective.loss == "log" else -1.0) if examples.truth.task is Task.MULTI_LABEL else 0.0
-    sweepers = [Sweeper(rule, width, wanted[:, own], costs[:, own], examples.seed, start) for own in groups]
+    sweepers = [Sweeper(*group, examples.seed, start) for group in objective.lanes()]
     for epoch in count(1):
-        stride, loss = rate * _STRIDES[objective.loss] / length / epoch**0.5, 0.0
-        for matrix, rows in examples.vectors:
-            descend = methodcaller("descend", matrix, rows, stride, objective.alpha)
-            loss += sum(examples.workers.map(descend, sweepers))
-        yield loss / wanted.size, [sweeper.solution for sweeper in sweepers]
+        loss = objective.sweep(sweepers, rate * _STRIDES[objective.loss] / length / epoch**0.5, objective.alpha)
+        yield loss, [sweeper.solution for sweeper in sweepers]
 
 
 def _batch(objective: _Objective, rate: float) -> Iterator[Epoch]:
-    """With Nesterov's momentum. A rate of 1 is the longest step that is sure to be stable on a smooth loss."""
-    vectors, outputs = objective.examples.vectors, objective.wanted.shape[1]
+    """A rate of 1 is the longest step that is sure to be stable on a smooth loss."""
     # The biases are far more curved than the weights, so each gets its own step, and half of what it could bear alone.
     curvature = 2 * _CURVATURES[objective.loss]
     stride = rate / (curvature * _top_eigenvalue(objective) + objective.alpha)
-    weights, biases = np.zeros((vectors.width, outputs), np.float32), np.zeros(outputs, np.float32)
-    ahead, biases_ahead = weights, biases
+    leapers, decay = [Leaper(*group) for group in objective.lanes()], 1 - stride * objective.alpha
+
+    def leap(epoch: int, leaper: Leaper) -> None:
+        with np.errstate(all="ignore"):  # It holds for one thread only.
+            leaper.leap(decay, rate / curvature / stride, (epoch - 1) / (epoch + 2))
+
     for epoch in count(1):
-        moved, biases_moved = ahead * np.float32(1 - stride * objective.alpha), biases_ahead.copy()
-        loss = 0.0
-        for matrix, rows in vectors:
-            scores = product(matrix, ahead) + biases_ahead
-            loss += float(objective.losses(scores, rows).sum(dtype=np.float64))
-            slopes = objective.slopes(scores, rows) / vectors.height
-            moved -= transposed_product(matrix, slopes * stride)
-            biases_moved -= slopes.sum(axis=0) * (rate / curvature)
-        momentum = (epoch - 1) / (epoch + 2)
-        ahead, biases_ahead = moved + momentum * (moved - weights), biases_moved + momentum * (biases_moved - biases)
-        weights, biases = moved, biases_moved
-        yield loss / objective.wanted.size, [(weights, biases)]
+        loss = objective.sweep(leapers, stride / len(objective.wanted), 0)
+        objective.examples.workers.each(partial(leap, epoch), leapers)
+        yield loss, [leaper.solution for leaper in leapers]
 
 
 def _top_eigenvalue(objective: _Objective) -> float:

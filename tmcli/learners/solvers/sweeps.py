@@ -53,14 +53,48 @@ class Sweeper:
                 break
         return self.solution
 
+    def _route(self, rows: int) -> tuple[Longs, Floats, Doubles]:
+        """The order of the rows, and the weights and biases that their steps are added to."""
+        return self._generator.permutation(rows), self._weights, self._biases
+
     def _sweep(self, matrix: Csr, rows: Longs, stride: float, decay: float, epsilon: float) -> Doubles:
         sums = np.zeros((2, self._outputs))
         _sweep(
-            matrix.indptr, matrix.indices, matrix.data, matrix.width, self._generator.permutation(len(rows)), rows,
-            len(rows), self._rule, stride, decay, epsilon, self._outputs, self._targets, self._costs, self._duals,
-            self._weights, self._biases, sums,
+            matrix.indptr, matrix.indices, matrix.data, matrix.width, rows, len(rows), self._rule, stride, decay,
+            epsilon, self._outputs, self._targets, self._costs, self._duals, self._weights, self._biases,
+            *self._route(len(rows)), sums,
         )  # fmt: skip
         return sums
+
+
+class Leaper(Sweeper):
+    """Saves up the steps of an epoch and takes them as one, with Nesterov's momentum.
+
+    Documents are scored by weights that lie ahead of the solution.
+    """
+
+    def __init__(self, rule: int, width: int, targets: Array, costs: Array) -> None:
+        super().__init__(rule, width, targets, costs, 0)
+        self._reached, self._next = table(width, self._outputs), table(width, self._outputs)
+        self._reached_biases, self._bias_steps = np.zeros((2, self._outputs))
+
+    @property
+    def solution(self) -> tuple[Floats, Floats]:
+        return self._reached[:, : self._outputs], self._reached_biases.astype(np.float32)
+
+    def leap(self, decay: float, bias_pace: float, momentum: float) -> None:
+        """Ends an epoch. The penalty shrinks weights by `decay`, and the biases' steps count `bias_pace` times."""
+        ahead, reached = self._weights, self._next
+        np.subtract(reached, self._reached, out=ahead)
+        ahead *= np.float32(momentum)
+        ahead += reached
+        self._reached, self._next = reached, np.multiply(ahead, np.float32(decay), out=self._reached)
+        biases = self._biases + self._bias_steps * (bias_pace / _BIAS_PACE)
+        self._biases = biases + momentum * (biases - self._reached_biases)
+        self._reached_biases, self._bias_steps = biases, np.zeros_like(biases)
+
+    def _route(self, rows: int) -> tuple[Longs, Floats, Doubles]:
+        return np.arange(rows), self._next, self._bias_steps
 
 
 def _loss_and_slope(rule: int, score: float, target: float) -> tuple[float, float]:
@@ -98,9 +132,9 @@ def _rescale(weights: Floats, count: int, scale: float) -> None:
 
 @kernel
 def _sweep(
-    indptr: Longs, indices: Ints, data: Floats, width: int, order: Longs, documents: Longs, rows: int, rule: int,
-    stride: float, decay: float, epsilon: float, outputs: int, targets: Floats, costs: Floats, duals: Doubles,
-    weights: Floats, biases: Doubles, sums: Doubles,
+    indptr: Longs, indices: Ints, data: Floats, width: int, documents: Longs, rows: int, rule: int, stride: float,
+    decay: float, epsilon: float, outputs: int, targets: Floats, costs: Floats, duals: Doubles, weights: Floats,
+    biases: Doubles, order: Longs, to_weights: Floats, to_biases: Doubles, sums: Doubles,
 ) -> None:  # fmt: skip
     """`sums` gets each output's loss or distance, and then its size. The penalty shrinks `scale`, not every weight."""
     products, steps, ones = new_lanes(), new_lanes(), new_lanes()
@@ -140,17 +174,17 @@ def _sweep(
                 step, distance, size = -stride * cost * slope, cost * loss, 0.0
             sums[lane] += distance
             sums[outputs + lane] += size
-            biases[lane] += step if rule >= LOGISTIC_DUAL else _BIAS_PACE * step
+            to_biases[lane] += step if rule >= LOGISTIC_DUAL else _BIAS_PACE * step
             steps[lane] = step / (scale * decay)
             moving += step != 0
 
         scale *= decay
         if moving and outputs == 1:
             for at in range(start, end):
-                weights[indices[at]] += steps[0] * data[at]
+                to_weights[indices[at]] += steps[0] * data[at]
         elif moving:
             for at in range(start, end):
-                add_products(weights, indices[at] * LANES, ones, 0, steps, data[at])
+                add_products(to_weights, indices[at] * LANES, ones, 0, steps, data[at])
         if scale < 1e-6:
             _rescale(weights, cells, scale)
             scale = 1.0
