@@ -34,7 +34,7 @@ def fit(learner, wanted, vectors=X, **settings):
     else:
         truth = Truth.of_classes(list("abc"[: wanted.max() + 1]), wanted)
     piles, holders = Piles.of(vectors), vectors.row_counts().astype(np.float32)
-    examples = Examples(piles, truth, 0, SERIAL, lambda: class_frequencies(piles, truth.strata(3)), holders)
+    examples = Examples(piles, truth, 0, SERIAL, lambda: class_frequencies(piles, truth), holders)
     method = lazy.load(f"tmcli.learners.methods.{LEARNERS[learner].location}")
     return method(examples, Plan(learner, settings).completed())
 
@@ -143,6 +143,19 @@ def test_gradient_descent_nears_the_optimum(mode, tolerance):
     optimum = linear_model.LogisticRegression(C=1 / (0.01 * 150), tol=1e-8)
     close(shape.scores(NEW)[:, 0], theirs(optimum, TWO, "decision_function"), tolerance)
     assert len(shape.losses) == 300
+
+
+def test_batch_descent_reaches_each_optimum_among_many_classes():
+    ids = np.arange(150) % 20
+    shape = fit("sgd", Truth.of_classes([*map(str, range(20))], ids), mode="batch", alpha=0.01, epochs=500)
+    optimum = linear_model.LogisticRegression(C=1 / (0.01 * 150), tol=1e-8)
+    close(shape.scores(NEW).T, [theirs(optimum, ids == label, "decision_function") for label in range(20)], 0.02)
+
+
+def test_a_regression_keeps_the_features_that_correlate_best_with_its_target():
+    holders = np.count_nonzero(EVERY[:150], axis=0)
+    merits = np.corrcoef(EVERY[:150].T, NUMBERS)[-1, :-1] ** 2 * holders / (holders + 3)
+    assert set(np.flatnonzero(fit("linear", NUMBERS, features=8).column(0))) == set(np.argsort(-merits)[:8])
 
 
 def test_rocchio_without_contrast_ranks_by_cosine_to_the_class_means():

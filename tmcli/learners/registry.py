@@ -146,6 +146,8 @@ LEARNERS = {
             **_BALANCE,
             "features": _FEATURES,
         },
+        # It counts a term that all classes share as surely as any other, and many such terms drown the telling ones.
+        {"idf": 0.5, "emphasis": 0.75},
     ),
     "logistic": Learner(
         "logistic:logistic",
@@ -211,7 +213,7 @@ LEARNERS = {
         {
             "rounds": _count(150, "The number of trees for each class", 75, 150, 300, most=100_000),
             "learning_rate": replace(_rate(0.1, "What each tree is scaled by"), most=1),
-            "feature_share": Parameter(float, 0.1, "The share of features that a split tries", least=1e-6, most=1),
+            "feature_share": Parameter(float, 0.03, "The share of features that a split tries", least=1e-6, most=1),
             **_growth(6, 3),
         },
         _PRESENCE,
@@ -281,6 +283,8 @@ LEARNERS = {
         "Least squares with no penalty",
         NUMBERS,
         {"features": _FEATURES},
+        # With no penalty, a feature of few documents fits their noise, so rare ones get no boost.
+        {"idf": 0.0, "pairs": 0.5},
         # Its few features would all be pieces of the same word.
         type_weights=_WORDS_ONLY,
     ),

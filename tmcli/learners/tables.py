@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tmcli.arrays import Array, Doubles, Floats, Longs
+from tmcli.clustering.matrices import transposed_product
 from tmcli.errors import InputError
 from tmcli.features import statistics
 from tmcli.frozen import frozen
@@ -20,7 +21,6 @@ L = TypeVar("L", bound=Linear)
 
 # The counts, the vectors, and a copy by columns.
 _BYTES_PER_ENTRY = 32
-TARGET_RANGES = 3
 # In documents; keeps a term that a small class has once from looking telling.
 _RARITY_PENALTY = 3
 # The log-odds that each of several labels starts at, so that it takes evidence to give one.
@@ -39,8 +39,7 @@ class Table:
         piles = examples.vectors
         columns = np.arange(piles.width)
         if most_features and most_features < piles.width:
-            strata = examples.truth.strata(TARGET_RANGES)
-            columns = _best(examples, statistics.information_gain(examples.class_frequencies(), strata), most_features)
+            columns = _best(examples, _merits(examples), most_features)
             piles = piles.map(lambda matrix: matrix.keep_columns(columns))
         memory.require(
             _BYTES_PER_ENTRY * float(examples.frequencies[columns].sum(dtype=np.float64)),
@@ -72,6 +71,21 @@ def telling_columns(examples: Examples, count: int) -> Callable[[int], Longs]:
         return _best(examples, surplus**2 / spreads, count)
 
     return columns
+
+
+def _merits(examples: Examples) -> Doubles:
+    """For classes, information gain. For numbers, the variance that each feature explains on its own."""
+    truth, holders = examples.truth, examples.frequencies
+    if truth.task is not Task.REGRESSION:
+        return statistics.information_gain(examples.class_frequencies(), truth)
+    factors = np.column_stack([np.ones(len(truth)), standardised(truth.targets)[0]])
+    totals, squares = np.zeros((examples.vectors.width, 2)), np.zeros(examples.vectors.width)
+    for matrix, rows in examples.vectors:
+        totals += transposed_product(matrix, factors[rows])
+        squares += matrix.with_data(matrix.data**2).column_sums()
+    sums, covariances = totals.T
+    spreads = np.maximum(squares - sums**2 / len(truth), 1e-6 * squares + 1e-30)
+    return covariances**2 / spreads * holders / (holders + _RARITY_PENALTY)  # type: ignore[no-any-return]
 
 
 def _best(examples: Examples, merits: Doubles, count: int) -> Longs:

@@ -20,7 +20,7 @@ from tmcli.learners.shapes.linear import Linear
 from tmcli.learners.shapes.presence import Presence
 from tmcli.learners.shapes.shape import Shape
 from tmcli.learners.shapes.trees import Trees
-from tmcli.learners.tables import TARGET_RANGES, Table, answers, output_count
+from tmcli.learners.tables import Table, answers, output_count
 from tmcli.parallel import SERIAL
 from tmcli.parameters import Settings
 from tmcli.piles import Piles
@@ -133,7 +133,7 @@ def _subset(examples: Examples, vectors: Csr, rows: Longs) -> Examples:
         examples,
         vectors=piles,
         truth=truth,
-        class_frequencies=cache(lambda: statistics.class_frequencies(piles, truth.strata(TARGET_RANGES))),
+        class_frequencies=cache(lambda: statistics.class_frequencies(piles, truth)),
         frequencies=part.row_counts().astype(np.float32),
     )
 

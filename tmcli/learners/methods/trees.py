@@ -21,6 +21,8 @@ from tmcli.truth import Task
 
 # The default numbers of features: for all classes at once, and for one class against the rest.
 _SHARED_FEATURES, _FEATURES_A_CLASS = 10_000, 400
+# Among few features, most are pieces of the same few words. Boosting can afford more, as a split tries only a share.
+_BOOSTED_FEATURES = 1500
 _BYTES_PER_NODE = 100
 
 # Trees with one output, each with a value for every node; and a bias.
@@ -66,7 +68,9 @@ def _averaged(examples: Examples, settings: Settings, tried: Callable[[int], flo
         return workers.each(one, seeds, None if workers is SERIAL else "Growing trees"), 0.0
 
     if truth.task is Task.MULTI_LABEL:
-        return _against_the_rest(examples, settings, lambda grower, members, w: means(grower, 1.0 * members, w), link)
+        return _against_the_rest(
+            examples, settings, lambda grower, members, w: means(grower, 1.0 * members, w), link, _FEATURES_A_CLASS
+        )
     table = Table.of(examples, settings["features"] or _SHARED_FEATURES)
     grower, row_weights = Grower(table.vectors.transposed()), _row_weights(examples, settings)
     if truth.task is not Task.MULTI_CLASS:
@@ -112,7 +116,7 @@ def boosting(examples: Examples, settings: Settings) -> Trees:
         return [*boost(grower, weights, start, derivatives)], start
 
     if examples.truth.task is not Task.REGRESSION:
-        return _against_the_rest(examples, settings, for_class, "none")
+        return _against_the_rest(examples, settings, for_class, "none", _BOOSTED_FEATURES)
     table, targets = Table.of(examples, settings["features"] or _SHARED_FEATURES // 4), examples.truth.targets
     weights, mean = _row_weights(examples, settings), float(targets.mean())
     stages = boost(Grower(table.vectors.transposed()), weights, mean, lambda scores: (targets - scores, weights))
@@ -120,11 +124,11 @@ def boosting(examples: Examples, settings: Settings) -> Trees:
 
 
 def _against_the_rest(
-    examples: Examples, settings: Settings, fit: Callable[[Grower, Bools, Doubles], Sum], link: str
+    examples: Examples, settings: Settings, fit: Callable[[Grower, Bools, Doubles], Sum], link: str, least: int
 ) -> Trees:
-    """Each class on the features that tell it best. `fit` is given its members and the row weights."""
+    """Each class on the features that tell it best, by default `least` or more. `fit` gets members and weights."""
     width, outputs = examples.vectors.width, examples.outputs
-    count = settings["features"] or max(_FEATURES_A_CLASS, _SHARED_FEATURES // 4 // len(outputs))
+    count = settings["features"] or max(least, _SHARED_FEATURES // 4 // len(outputs))
     holders, telling = Table.of(examples).vectors.transposed(), telling_columns(examples, count)
 
     def one(output: int) -> Trees:
