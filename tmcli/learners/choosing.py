@@ -22,6 +22,8 @@ _FEW_DOCUMENTS, _MANY_DOCUMENTS = 2000, 20_000
 
 # From trusting common terms to trusting those that are rare, or that mark one class: idf, emphasis and contrast.
 _SHARPNESS = [(0.0, 0.3, 0.0), (0.5, 0.3, 0.0), (1.0, 0.35, 0.0), (1.0, 0.4, 0.5), (2.0, 0.2, 0.5)]
+# Where there is no subject to find, contrast helps some corpora and harms others, so it is tried on its own.
+_WITHOUT_CONTRAST = [*_SHARPNESS[:3], (1.5, 0.35, 0.0), (2.0, 0.3, 0.0)]
 _COSTS = [0.02, 0.06, 0.2, 0.6, 2.0, 6.0, 20.0]
 _PAIRS = [0.2, 0.5, 1.0, 1.4]
 _BLOCK_WEIGHTS = [0.1, 0.2, 0.3, 0.6, 1.0, 1.7, 3.0]
@@ -85,15 +87,17 @@ def _axes(given: Plan, material: Material) -> Iterator[_Axis]:
     is_large, is_small = len(material.train) >= _MANY_DOCUMENTS, len(material.train) < _FEW_DOCUMENTS
     # Long texts on many subjects are told apart by rare words; short ones, and opinions, by common words and pairs too.
     by_subject, by_verdict = "lead" in kinds and "tail" not in kinds, "tail" in kinds
-    if is_small or (by_subject and task is Task.MULTI_LABEL):
-        sharpness = 3
+    if by_subject:
+        sharpness = 3 if is_small or task is Task.MULTI_LABEL else 2
     else:
-        sharpness = 2 if by_subject or task is Task.REGRESSION else 1
+        sharpness = 2 if is_small or task is Task.REGRESSION else 1
     weighs_terms = "weighting" not in fixed and layout.holds_counts.any()
+    tries_contrast = not by_subject and task is not Task.REGRESSION
 
     if weighs_terms:
         keys = ("idf", "emphasis") if task is Task.REGRESSION else ("idf", "emphasis", "contrast")
-        steps = [{k: value for k, value in zip(keys, step, strict=False) if value or k == "idf"} for step in _SHARPNESS]
+        ladder = _WITHOUT_CONTRAST if tries_contrast else _SHARPNESS
+        steps = [{k: value for k, value in zip(keys, step, strict=False) if value or k == "idf"} for step in ladder]
         yield _Axis(steps, sharpness, (1, -1))
     if "c" not in fixed:
         is_noisy = sharpness == 1 and task is not Task.MULTI_CLASS
@@ -103,8 +107,10 @@ def _axes(given: Plan, material: Material) -> Iterator[_Axis]:
         if (key := BLOCK_WEIGHT_PREFIX + spec) not in fixed:
             start = _BLOCK_WEIGHTS.index(LEARNERS[given.learner].type_weights.get(kind, 1.0))
             yield _Axis([{key: w} if w != 1 else {} for w in _BLOCK_WEIGHTS], start, (1, -1))
+    if weighs_terms and tries_contrast and "contrast" not in fixed:
+        yield _Axis([{}, {"contrast": 0.5}], 0, (1,))
     if weighs_terms and "scaling" not in fixed:
-        yield _Axis([{}, _PRESENCE], int(sharpness < 3 and (is_large or by_subject or by_verdict)))
+        yield _Axis([{}, _PRESENCE], int(not is_small and sharpness < 3 and (is_large or by_subject or by_verdict)))
     if "pairs" not in fixed and any(words > 1 for *_, words in layout.phrases):
         start = _PAIRS.index(0.5 if by_subject else 1.4 if by_verdict else 1.0)
         yield _Axis([{"pairs": weight} if weight != 1 else {} for weight in _PAIRS], start)

@@ -26,7 +26,7 @@ from tmcli.truth import Task, Truth
 # Folds are used until about this many documents have been held out, unless one is costly already.
 ENOUGH_TO_CHOOSE, ENOUGH_TO_CALIBRATE, _COSTLY_FOLD = 1500, 500, 15_000_000
 _FEWEST_VALIDATION = 200
-_TRIAL_TOLERANCE = 0.4
+_TRIAL_TOLERANCE = 1.0
 _MOST_HELD, _MOST_HELD_SCORES = 20_000, 20_000_000
 # Of a train part that does not fit in memory, trials are fitted on as much as fills this share of a pile.
 _SAMPLED_SHARE = 0.4
