@@ -11,9 +11,9 @@ from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.lanes import prefetch
 from tmcli.retrieval.index import Index
+from tmcli.retrieval.places import Places
 from tmcli.retrieval.segment import Segment
 from tmcli.retrieval.syntax import ALL, NEAR, NOT, PHRASE
-from tmcli.sparse import Csr
 from tmcli.text.tokens import Sequences
 
 # In place of a PHRASE of one step, which it names as its first phrase.
@@ -54,7 +54,7 @@ class Conditions:
         kinds = self.operations[:, 0]
         bounds = self.operations[(kinds == PHRASE) | (kinds == NEAR), 1:3].ravel()
         phrases = select_runs(bounds, np.arange(0, len(bounds), 2))[0]
-        return self.phrases.ids[self.phrases.offsets[phrases] + self.anchors[phrases]]
+        return self.phrases.ids.take(self.phrases.offsets[phrases] + self.anchors[phrases])
 
 
 class Matcher:
@@ -68,12 +68,10 @@ class Matcher:
         slots, step_of = segment.slots(steps.ids), owners(steps.offsets)
         self._slots = slots[slots >= 0].astype(np.int32)
         self._slot_offsets = offsets_of(slots >= 0)[steps.offsets]
-        postings = segment.postings(steps.ids[is_alone := (uses > 0)[step_of]])
+        is_alone = (uses > 0)[step_of]
+        postings = segment.postings(steps.ids[is_alone])
         self._holders = Sequences(postings.documents, postings.offsets[offsets_of(is_alone)[steps.offsets]])
-        self._texts = _texts_with(segment, steps.ids[is_anchor[step_of]])
-        # For each slot, the documents and positions at which it stands. Only the bits of a position are a float's.
-        positions = np.arange(len(self._texts.ids), dtype=np.int32).view(np.float32)
-        self._places = Csr(self._texts.offsets, self._texts.ids, positions, len(segment.keys)).transposed()
+        self._places = Places.of(segment, steps.ids[is_anchor[step_of]])
         # The bits of a common step are set once, and then copied.
         common = np.flatnonzero((uses > 1) & (np.diff(self._holders.offsets) > self._width))
         self._row_of, self._rows = np.full(len(steps), -1), np.empty(0, np.int64)
@@ -95,18 +93,10 @@ class Matcher:
         _evaluate(
             offsets[0], offsets[-1], operations, phrases.offsets, phrases.ids, self._conditions.anchors,
             self._slot_offsets, self._slots, self._holders.offsets, self._holders.ids, self._row_of, self._rows,
-            places.indptr, places.indices, places.data.view(np.int32), self._texts.offsets, self._texts.ids,
-            self._width, stack,
+            places.offsets, places.documents, places.positions, places.texts.offsets, places.texts.ids, self._width,
+            stack,
         )  # fmt: skip
         return stack[:count]
-
-
-def _texts_with(segment: Segment, terms: Ints) -> Sequences:
-    """Each document's slots in order; none if it lacks all of these terms."""
-    is_read = np.zeros(len(segment), bool)
-    is_read[segment.postings(terms).documents] = True
-    texts = segment.slot_sequences(np.flatnonzero(is_read))
-    return Sequences(texts.ids, texts.offsets[offsets_of(is_read)])
 
 
 def _stands_at(steps: Ints, first: int, length: int, offsets: Longs, slots: Ints, texts: Ints, position: int) -> bool:

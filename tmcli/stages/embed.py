@@ -95,8 +95,8 @@ def build(job: Job, options: EmbedOptions) -> Json:
                 for file in (vector_file, key_file):
                     job.out.reuse(earlier.stored.artifact, file(old), file(shard))
                 return earlier.stored.vectors(old), 0
-        texts, width = encoder.while_loading(lambda: (corpus.texts(shard), encoder.width), job.workers)
-        texts = Analyzer(strip=options.strip).stripped(texts)
+        whole, width = encoder.while_loading(lambda: (corpus.texts(shard), encoder.width), job.workers)
+        texts = Analyzer(strip=options.strip).stripped(whole)
         keys = np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
         distinct, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
         vectors = np.zeros((len(distinct), width), np.float32)
