@@ -68,9 +68,7 @@ def _averaged(examples: Examples, settings: Settings, tried: Callable[[int], flo
         return workers.each(one, seeds, None if workers is SERIAL else "Growing trees"), 0.0
 
     if truth.task is Task.MULTI_LABEL:
-        return _against_the_rest(
-            examples, settings, lambda grower, members, w: means(grower, 1.0 * members, w), link, _FEATURES_A_CLASS
-        )
+        return _against_the_rest(examples, settings, means, link, _FEATURES_A_CLASS)
     table = Table.of(examples, settings["features"] or _SHARED_FEATURES)
     grower, row_weights = Grower(table.vectors.transposed()), _row_weights(examples, settings)
     if truth.task is not Task.MULTI_CLASS:
