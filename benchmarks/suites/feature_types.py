@@ -9,6 +9,7 @@ from benchmarks.contender import Contender, metrics, tmcli
 from benchmarks.corpus import Corpus
 from benchmarks.inputs import in_child_process, read_rows
 from benchmarks.peers.learners import train_and_score
+from benchmarks.process import Command
 from benchmarks.race import Race
 from benchmarks.targets import faster_than, time_within
 
@@ -35,7 +36,7 @@ def write_with_columns(source: Path, path: Path, step: int) -> None:
 
 def _of_annotations(corpus: Corpus, scratch: Path) -> Race:
     """The types that read a tagger or a metadata column."""
-    script = [sys.executable, Path(scripts.__file__).with_name("features_script.py")]
+    script: Command = [sys.executable, Path(scripts.__file__).with_name("features_script.py")]
     note = f"The taggers read one review in {TAGGED_STEP}. A column stands beside the words of one in {COLUMN_STEP}."
     race = Race([], [], runs=1, warm_up=False, notes=[note])
     for step, kinds in (TAGGED_STEP, TAGGED), (COLUMN_STEP, COLUMNS):

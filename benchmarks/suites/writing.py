@@ -34,7 +34,7 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
     jobs: dict[str, dict[str, Command]] = {
         **{
             f"export corpus -o out.{suffix}": {"polars": script("convert", table, f"out.{suffix}")}
-            for suffix in ("csv", "tsv", "jsonl", "json", "parquet", "xlsx")
+            for suffix in ("csv", "jsonl", "json", "parquet", "xlsx")
         },
         "export corpus -o out.ft": {"a loop": script("convert_by_rows", table, "out.ft")},
         "export corpus": {"csv": script("convert_by_rows", table, "out.csv")},
@@ -57,7 +57,11 @@ def plan(corpus: Corpus, scratch: Path) -> Race:
     jobs["export corpus -o out.csv"]["csv"] = script("convert_by_rows", table, "out.csv")
     jobs["export corpus -o out.jsonl"]["json"] = script("convert_by_rows", table, "out.jsonl")
 
-    race = Race([], [], warm_up=False, notes=[f"{DOCUMENTS[corpus.name]:,} documents, {megabytes:.1f} MB of text."])
+    notes = [
+        f"{DOCUMENTS[corpus.name]:,} documents, {megabytes:.1f} MB of text.",
+        "The scripts escape no formulas, sync no file and keep no version. Their matrix is weighted already.",
+    ]
+    race = Race([], [], warm_up=False, notes=notes)
     names: dict[tuple[str | Path, ...], str] = {}
     for job, rivals in jobs.items():
         words = [{"TABLE": table, "CORRECTIONS": corrections}.get(word, word) for word in job.split()]

@@ -169,11 +169,11 @@ def test_any_text_is_read_back_by_the_csv_module(tmp_path, width, name, delimite
     assert rows == [list(batch), *map(list, zip(*batch.values(), strict=True))]
 
 
-@pytest.mark.parametrize("held_bytes", [0, 10**9])
+@pytest.mark.parametrize("held", [2, 8])
 @pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("others", [[None, 3, -4], [0.5, 1e-7, 1e20], [2**70, "=x", [1]]])
-def test_series_are_written_as_lists_are(tmp_path, monkeypatch, format, others, held_bytes):
-    monkeypatch.setattr(batching, "_HELD_BYTES", held_bytes)
+@pytest.mark.parametrize("others", [["a", None], [None, 3, -4], [0.5, 1e-7, 1e20], [2**70, "=x", [1]]])
+def test_series_are_written_as_lists_are(tmp_path, monkeypatch, format, others, held):
+    monkeypatch.setattr(batching, "_HELD_BATCHES", held)
     generator = random.Random(0)
     pieces = [*TRICKY, *'-1,\t"\r \u2028\x1b\\', "null"]
     texts = [None, *("".join(generator.choices(pieces, k=k % 3)) for k in range(200))]
@@ -183,7 +183,7 @@ def test_series_are_written_as_lists_are(tmp_path, monkeypatch, format, others, 
         "number": ([None, -1, 2**62], pl.Int64),
         "tags": ([None, [], TRICKY, [""]], pl.List(pl.String)),
         "when": ([None, MOMENT, MOMENT.replace(microsecond=250)], pl.Datetime("us")),
-        "other": (others, None),
+        "other": (others, pl.String if others[0] == "a" else None),
     }
     lists = [{name: generator.choices(cells, k=rows) for name, (cells, _) in kinds.items()} for rows in (1, 0, 99)]
     series = [

@@ -144,7 +144,7 @@ class Tagger:
                 " which the input lacks; give CoNLL with that column, let another tagger supply it with"
                 " `tmcli predict --tagger MODEL`, or train on the words alone with `tmcli featurize --type words`"
             )
-        decoded = [
+        decoded: list[tuple[Array, ...]] = [
             (path, *self.chain.probabilities(scores, sentences, path))
             for path, scores, sentences in self._decoded(passages)
         ]

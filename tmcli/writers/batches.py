@@ -1,4 +1,4 @@
-"""Rows in batches, a list for each column. A later batch may bring new columns, or other types."""
+"""Rows in batches, column by column. A later batch may bring new columns, or other types."""
 
 import json
 import math
@@ -21,9 +21,8 @@ Batch = dict[str, list[Any]]
 Cells: TypeAlias = "list[Any] | pl.Series"
 Columns = Mapping[str, Cells]
 
-_HELD_BYTES = 128 * 2**20
-# About what a cell in a list takes.
-_CELL_BYTES = 100
+# A batch of series is at most a shard of a corpus. Lists may take many times as much room.
+_HELD_BATCHES = 8
 
 
 def height(batch: Columns) -> int:
@@ -69,23 +68,17 @@ class Spool:
 def spooled(batches: Iterable[Columns], blank: Any = None) -> Iterator[Spool]:
     with tempfile.TemporaryFile() as file:
         columns: dict[str, None] = {}
-        held, heights, size = [], [], 0
+        held: list[Columns] = []
+        heights: list[int] = []
         for batch in batches:
             columns |= dict.fromkeys(batch)
-            heights.append(height(batch))
-            size += _size(batch)
-            if len(heights) == 1 or size <= _HELD_BYTES:
+            is_light = not any(isinstance(cells, list) for cells in batch.values())
+            if not heights or (is_light and len(held) == len(heights) < _HELD_BATCHES):
                 held.append(batch)
             else:
                 pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
+            heights.append(height(batch))
         yield Spool(held, file, list(columns), heights, blank)
-
-
-def _size(batch: Columns) -> float:
-    """Lists are of no known size, but those beside a series hold no documents."""
-    if not has_series(batch):
-        return math.inf
-    return sum(_CELL_BYTES * len(own) if isinstance(own, list) else own.estimated_size() for own in batch.values())
 
 
 def as_json(value: Any) -> bytes:

@@ -95,7 +95,7 @@ class PartsOfSpeech(_Annotations):
             held = held[(held >= len(documents)) & (np.diff(held, prepend=-1) > 0)]
             return held // len(documents), dict(zip(keys, tags, strict=True))
 
-        found, kept, size = [], {}, 0
+        found, kept, size = [], dict[int, bytes](), 0
         for held, tags in training.map(distinct, "Tagging"):
             found.append(held)
             size += sum(map(len, tags.values())) + _BYTES_A_DOCUMENT * len(tags)
