@@ -103,6 +103,7 @@ def _most_telling(pulled: Bags, pulling: Bags, importance: Doubles, depth: int, 
     no_priors, among = np.zeros(len(pulled), np.float32), Candidates(ranks, None)
     pieces, workers = shared_out(len(pulled), workers)
     workers.each(lambda rows: leaders.offer_sums(rows, pulled, no_priors, weights, among), pieces)
+    # A vacant entry looks up rank 0, which is there only if a key is.
     hits = Hits.of_entries(np.append(ranks, np.int32(0)), leaders.entries)
     is_hit = hits.documents >= 0
     columns = hits.documents[is_hit]
