@@ -30,7 +30,9 @@ class Source:
     def __len__(self) -> int:
         return int(self._starts[-1])
 
-    def map(self, function: Callable[[PackedTexts, Longs, Longs], R], documents: Longs, task: str) -> Iterator[R]:
+    def map(
+        self, function: Callable[[PackedTexts, Longs, Longs], R], documents: Longs, task: str | None = None
+    ) -> Iterator[R]:
         """For each shard with any of these ascending documents: a function of its texts, their rows and numbers."""
         pieces = np.split(documents, np.searchsorted(documents, self._starts[1:-1]))
 
@@ -42,3 +44,12 @@ class Source:
             return function(texts, rows[pieces[shard] - self._starts[shard]], pieces[shard])
 
         return self.workers.map(apply, [shard for shard, piece in enumerate(pieces) if len(piece)], task)
+
+    def texts(self, documents: Longs) -> list[str]:
+        def decoded(texts: PackedTexts, rows: Longs, _: Longs) -> list[str]:
+            bounds = zip(texts.offsets[rows].tolist(), texts.offsets[rows + 1].tolist(), strict=True)
+            return [texts.data[start : end - 1].tobytes().decode() for start, end in bounds]
+
+        distinct, places = np.unique(documents, return_inverse=True)
+        found = [text for piece in self.map(decoded, distinct) for text in piece]
+        return [found[place] for place in places.tolist()]

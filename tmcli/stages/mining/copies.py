@@ -103,10 +103,12 @@ class CopySearch:
         truth = self.corpus.truth
         for start in range(0, len(groups), _ROWS_AT_ONCE):
             batch = groups[start : start + _ROWS_AT_ONCE]
-            texts = self._first_texts([group.documents for group in batch])
-            for group, text, ids in zip(batch, texts, self._ids([group.documents for group in batch]), strict=True):
-                own = self.rows[group.documents[group.documents < self.border]]
-                labels = list({str(label): label for label in answers(truth, own[truth.known[own]])}.values())
+            holders = [group.documents for group in batch]
+            owned = [self.rows[documents[documents < self.border]] for documents in holders]
+            labelled = (rows := np.concatenate(owned))[truth.known[rows]]
+            said = dict(zip(labelled.tolist(), answers(truth, labelled), strict=True))
+            for group, own, text, ids in zip(batch, owned, self._first_texts(holders), self._ids(holders), strict=True):
+                labels = list({str(said[row]): said[row] for row in own.tolist() if row in said}.values())
                 kind = "chained" if group.is_chained else "near" if group.texts > 1 else "exact"
                 yield CopyGroup(ids, ids[len(own) :], len(ids), kind, group.similarity, labels, opening(text))
 
@@ -143,7 +145,7 @@ class CopySearch:
         return len(kept)
 
     def _first_texts(self, groups: list[Longs]) -> list[str]:
-        return self.corpus.values_at("text", self.rows[[documents[0] for documents in groups]])
+        return self.source.texts(np.array([documents[0] for documents in groups]))
 
     def _ids(self, groups: list[Longs]) -> list[list[str]]:
         documents = np.concatenate(groups)
