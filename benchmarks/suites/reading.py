@@ -45,6 +45,10 @@ AS_PUBLISHED = {
 }
 CORPORA = [*WRITTEN, *AS_PUBLISHED]
 LEAST_MEGABYTES_A_SECOND = 50
+FLOOR = (
+    "The scripts are the cost of reading and saving the input: they check no row or id, and make no hash or"
+    " fingerprint. Those for mail and HTML also leave charsets, quoted replies and layout alone."
+)
 
 
 def count_documents(stdout: str) -> Scores:
@@ -64,6 +68,7 @@ def enter(race: Race, path: Path, readers: list[str]) -> Contender:
 
 def plan(corpus: Corpus, scratch: Path) -> Race:
     race = Race([], [], warm_up=False)
+    race.notes.append(FLOOR)
     for name, readers in AS_PUBLISHED.get(corpus.name, {}).items():
         enter(race, corpus.folder / name, readers)
     if corpus.name == "spamassassin":

@@ -39,6 +39,9 @@ def test_title_text_and_links():
         ("<pre>a\n  b</pre>", "a\nb"),
         ("<font>a<br>" * 500, "\n".join("a" * 500)),
         ("", ""),
+        ("<!-- only a comment -->", ""),
+        ("a<span class='x NAV'>Menu</span>b<div role=navigation>c<p role=main>d</div>", "d"),
+        ("a<span id=navbar>Menu</span>b<place>c</place>&#xFDD1;7;d&#xFDD1;;e", "abcde"),
     ],
 )
 def test_layout(page, text):
@@ -69,6 +72,10 @@ def test_links_follow_the_base():
     page = '<base href="https://example.org/a/"><a href="b"><img alt="Bee"></a><a href="http://[oops">x</a>'
     assert read(page).columns["links"] == ["https://example.org/a/b", "http://[oops"]
     assert read(page).columns["anchors"] == ["Bee", "x"]
+
+
+def test_a_link_that_is_left_open_ends_at_the_next():
+    assert read("<a href=a><b>one<br>two <a href=b>three</a></b> four").columns["anchors"] == ["one two", "three"]
 
 
 def test_deep_nesting_is_refused():

@@ -5,6 +5,8 @@ import io
 import json
 import mailbox
 import random
+import tarfile
+import zipfile
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 
@@ -96,3 +98,32 @@ def test_a_mailbox_is_the_same_however_it_is_cut(tmp_path, small_blocks):
     lines, messages = zip(*mail.split(io.BytesIO(data)), strict=True)
     assert b"".join(messages) == data
     assert [*lines] == [n for n, line in enumerate(data.split(b"\n"), 1) if line.startswith(b"From ")]
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_long_cells_whose_first_accent_comes_late(read, write, small_blocks, delimiter, encoding):
+    texts = [f"{'Schöne Grüße' if n > 40 else 'Regards'} {n}{' and so on' * 25}" for n in range(60)]
+    content = "".join(f"{text}{delimiter}a\r\n" for text in texts)
+    documents = read(write("a.csv", f"text{delimiter}label\r\n{content}".encode(encoding)))
+    assert (documents.text, documents.line, documents.choices.encoding) == (texts, [*range(2, 62)], encoding)
+
+
+def test_a_bad_byte_among_regular_rows_names_its_line(read, write, small_blocks):
+    rows = "text,label\n" + '"Grüße,\nfriends",a\n' * 100
+    with pytest.raises(InputError, match="line 202: byte 0xFF"):
+        read(write("a.csv", rows.encode() + b"\xff,a\n"))
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+def test_members_of_any_size_are_whole_and_checked(read, write, tmp_path, method):
+    texts = ["word " * count + "end" for count in (0, 300, 30_000)]
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", method) as zipped, tarfile.open(tmp_path / "a.tar", "w") as tarred:
+        for number, text in enumerate(texts):
+            zipped.write(path := write(f"{number}.txt", text), path.name)
+            tarred.add(path, path.name)
+    assert read(tmp_path / "a.zip").text == read(tmp_path / "a.tar").text == texts
+    damaged = bytearray((tmp_path / "a.zip").read_bytes())
+    damaged[damaged.index(b"0.txt") + len("0.txt") + 1] ^= 4
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        read(write("b.zip", damaged))

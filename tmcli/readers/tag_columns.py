@@ -19,10 +19,10 @@ _NESTED_SHARE = 0.9
 
 
 def annotation_column(source: Source, rows: Rows, like: Choices | None) -> str | None:
-    first, *others = annotation_columns(source, rows, like) or [None]
-    if others and not like:
-        source.note(f"took the annotations in {first!r}, not {others[0]!r}; --label chooses")
-    return first
+    found = annotation_columns(source, rows, like)
+    if len(found) > 1 and not like:
+        source.note(f"took the annotations in {found[0]!r}, not {found[1]!r}; --label chooses")
+    return next(iter(found), None)
 
 
 def annotation_columns(source: Source, rows: Rows, like: Choices | None) -> list[str]:

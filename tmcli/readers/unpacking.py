@@ -129,7 +129,7 @@ def _zip_member(archive: "zipfile.ZipFile", file: IO[bytes], info: "zipfile.ZipI
     if max(info.file_size, info.compress_size) <= _SMALL_BYTES and info.compress_type in (0, 8):  # Stored or deflated.
         from isal import isal_zlib
 
-        with suppress(struct.error, isal_zlib.error):
+        with suppress(struct.error, isal_zlib.error):  # type: ignore[arg-type]
             file.seek(info.header_offset)
             mark, *skipped = _ZIP_HEADER.unpack(file.read(_ZIP_HEADER.size))
             data = file.read(sum(skipped) + info.compress_size)[sum(skipped) :]

@@ -46,7 +46,7 @@ _NAVIGATION_CLASSES = frozenset(
 # An id of "navigation" on a section is the slug of its heading, so only the short forms count.
 _NAVIGATION_IDS = frozenset({"nav", "navbar", "breadcrumbs"})
 _TELLING_WORDS = _NAVIGATION_ROLES | _NAVIGATION_CLASSES | _NAVIGATION_IDS | {"main"}
-_ATTRIBUTE_VALUES = etree.XPath("descendant-or-self::*/@*", smart_strings=False)
+_NAMING = frozenset({"class", "role", "id"})
 # No page has an element of this name, since the parser makes all names lower case.
 _PLACE = "Place"
 _FLATTEN = etree.XSLT(
@@ -145,7 +145,8 @@ def _anchor(link: etree._Element) -> str:
 def _runs(root: etree._Element) -> list[_Run]:
     """The page's text, cut wherever the place changes."""
     marked = _mark_places(root)
-    first, *rest = _CHANGES.split(bytes(_FLATTEN(root)).replace(_WRITTEN_EDGE.encode(), _EDGE.encode()))
+    written: bytes = bytes(_FLATTEN(root))  # type: ignore[call-overload]
+    first, *rest = _CHANGES.split(written.replace(_WRITTEN_EDGE.encode(), _EDGE.encode()))
     places, runs = [_OUTERMOST], [(_OUTERMOST, first.decode())]
     for number, text in zip(rest[::2], rest[1::2], strict=True):
         if number in marked:
@@ -158,10 +159,8 @@ def _runs(root: etree._Element) -> list[_Run]:
 
 def _mark_places(root: etree._Element) -> dict[bytes, _Traits]:
     """Renames the elements that can change the place, for `_FLATTEN` to write their numbers."""
-    elements, values = list(root.iter(*_TELLING)), set(_ATTRIBUTE_VALUES(root))
-    if not _TELLING_WORDS.isdisjoint(" ".join(values).lower().split()):
-        telling = {value for value in values if not _TELLING_WORDS.isdisjoint(value.lower().split())}
-        elements += [element for element in root.iter() if not telling.isdisjoint(element.values())]
+    elements = list(root.iter(*_TELLING))
+    elements += [own for own in root.iter() for name, value in own.items() if name in _NAMING and _is_telling(value)]
     marked: dict[bytes, _Traits] = {}
     for element in dict.fromkeys(elements):
         tag, get = str(element.tag), element.get
@@ -172,6 +171,11 @@ def _mark_places(root: etree._Element) -> dict[bytes, _Traits]:
             element.set("Start", f"{_CHANGE}{number};{separator}")
             element.set("End", f"{separator}{_CHANGE};")
     return marked
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(value: str) -> bool:
+    return not _TELLING_WORDS.isdisjoint(value.lower().split())
 
 
 @lru_cache(maxsize=4096)

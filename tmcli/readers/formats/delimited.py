@@ -83,6 +83,7 @@ class _Splitter:
         self._quotes_optional = delimiter in ("\t", _NO_DELIMITER)
         # In a TSV file, how many tabs a whole row has: as many as the first line with any.
         self._tabs = 0
+        self._size = 0
 
     def blocks(self, decoder: ByteBlocks, blocks: Iterable[bytes | str], first: int) -> Iterator[Block | Columns]:
         """Some of the blocks may have been decoded. `first` is the number of their first line."""
@@ -111,8 +112,9 @@ class _Splitter:
             yield self._split(held, first, final=True)[0]
 
     def _regular(self, held: list[str], block: bytes | str, first: int) -> "Regular | None":
+        self._size += len(block)
         # A small file is read before the kernel would be loaded.
-        if self._spaced or len(block) < max(sum(map(len, held)), limits.BLOCK_BYTES // 8):
+        if self._spaced or self._size < limits.BLOCK_BYTES // 2 or sum(map(len, held)) > len(block):
             return None
         from tmcli.readers.formats._regular_rows import cut_regular
 
