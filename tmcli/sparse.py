@@ -307,8 +307,9 @@ def _multiply_sparse(
 ) -> None:  # fmt: skip
     for row in range(rows):
         for at in range(indptr[row], indptr[row + 1]):
-            for by in range(by_indptr[indices[at]], by_indptr[indices[at] + 1]):
-                product[row * outputs + by_indices[by]] += data[at] * by_data[by]
+            value, start = data[at], by_indptr[indices[at]]
+            for by in range(start, by_indptr[indices[at] + 1] if value != 0 else start):
+                product[row * outputs + by_indices[by]] += value * by_data[by]
 
 
 @kernel

@@ -10,6 +10,7 @@ from tmcli.learners.decision import sigmoid, softmax
 from tmcli.learners.examples import Examples
 from tmcli.learners.fitting import Plan
 from tmcli.learners.registry import LEARNERS
+from tmcli.learners.shapes.linear import Linear
 from tmcli.learners.shapes.links import FLOOR
 from tmcli.learners.shapes.shape import restore_shape, shape_state
 from tmcli.parallel import SERIAL
@@ -156,6 +157,14 @@ def test_a_regression_keeps_the_features_that_correlate_best_with_its_target():
     holders = np.count_nonzero(EVERY[:150], axis=0)
     merits = np.corrcoef(EVERY[:150].T, NUMBERS)[-1, :-1] ** 2 * holders / (holders + 3)
     assert set(np.flatnonzero(fit("linear", NUMBERS, features=8).column(0))) == set(np.argsort(-merits)[:8])
+
+
+@pytest.mark.parametrize("rows", [3, 150])
+def test_pruned_weights_score_as_dense_ones_do(rows):
+    draws = np.random.default_rng(1)
+    weights = (draws.normal(size=(20, 40)) * (draws.random((20, 40)) < np.linspace(0, 1, 20)[:, None])).astype("f")
+    shape = Linear(Csr.from_dense(weights), np.ones(40, np.float32))
+    close(shape.scores(X.take(np.arange(rows))), EVERY[:rows] @ weights + 1, 1e-5)
 
 
 def test_rocchio_without_contrast_ranks_by_cosine_to_the_class_means():

@@ -7,7 +7,7 @@ from math import sqrt
 from tmcli.frozen import frozen
 from tmcli.learners.fitting import BLOCK_WEIGHT_PREFIX, Plan
 from tmcli.learners.registry import LEARNERS
-from tmcli.learners.trials import Material, Trial, Trials
+from tmcli.learners.trials import AMPLE_TOLERANCE, Material, Trial, Trials
 from tmcli.parameters import Settings
 from tmcli.truth import Task
 
@@ -118,3 +118,5 @@ def _axes(given: Plan, material: Material) -> Iterator[_Axis]:
         yield _Axis([{"calibration": "shift"}], 0, ())
     if task is Task.MULTI_LABEL and "class_weight" not in fixed:
         yield _Axis([{"class_weight": "mild"}], 0, ())
+    if task is not Task.REGRESSION:
+        yield _Axis([{"tolerance": AMPLE_TOLERANCE}], 0, ())

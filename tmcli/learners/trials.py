@@ -26,7 +26,8 @@ from tmcli.truth import Task, Truth
 # Folds are used until about this many documents have been held out, unless one is costly already.
 ENOUGH_TO_CHOOSE, ENOUGH_TO_CALIBRATE, _COSTLY_FOLD = 1500, 500, 15_000_000
 _FEWEST_VALIDATION = 200
-_TRIAL_TOLERANCE = 1.0
+# Where the SVM may stop: for a model that predicts as well as the optimum, and for a trial.
+AMPLE_TOLERANCE, _TRIAL_TOLERANCE = 0.1, 1.0
 _MOST_HELD, _MOST_HELD_SCORES = 20_000, 20_000_000
 # Of a train part that does not fit in memory, trials are fitted on as much as fills this share of a pile.
 _SAMPLED_SHARE = 0.4
@@ -95,8 +96,8 @@ class Trial:
 
 
 def _hastened(plan: Plan) -> Plan:
-    """The last sweeps of coordinate descent change no ranking of plans, and no calibration."""
-    is_open = plan.learner in ("svm", "nbsvm") and "tolerance" not in plan.settings
+    """The last sweeps of coordinate descent change no ranking of plans, and no calibration. One may ask for them."""
+    is_open = plan.learner in ("svm", "nbsvm") and plan.settings.get("tolerance", 1) >= AMPLE_TOLERANCE
     return plan.changed({"tolerance": _TRIAL_TOLERANCE}) if is_open else plan
 
 

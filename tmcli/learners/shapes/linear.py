@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from tmcli.arrays import Array, Floats, Ints, Longs
+from tmcli.clustering.matrices import dense
 from tmcli.frozen import frozen
 from tmcli.kernels import kernel
 from tmcli.learners.shapes.shape import Shape
@@ -14,6 +15,8 @@ from tmcli.sparse import Csr, top_to_bottom
 # Beyond this many weights, each output keeps only those above a share of its largest.
 MOST_DENSE_WEIGHTS = 32_000_000
 _NEGLIGIBLE_SHARE = 0.01
+# A pruned feature is worth making dense again if it keeps this share of its weights, and so many documents hold it.
+_FULL_SHARE, _FEWEST_HOLDERS = 0.25, 16
 
 # Some outputs' weights, as columns or as the state of a pruned matrix with a row for each; and their biases.
 Part = tuple[Array | dict[str, Any], Any]
@@ -64,7 +67,7 @@ class Linear(Shape):
         return self.weights[:, output]
 
     def scores(self, vectors: Csr) -> Floats:
-        products = vectors.dot_sparse(self.weights) if isinstance(self.weights, Csr) else vectors.dot(self.weights)
+        products = _by_pruned(vectors, self.weights) if isinstance(self.weights, Csr) else vectors.dot(self.weights)
         products += self.biases
         return products
 
@@ -81,6 +84,17 @@ class Linear(Shape):
         if biases.shape != ((weights.width,) if isinstance(weights, Csr) else weights.shape[1:]) or biases.ndim != 1:
             raise ValueError("its weights do not fit its outputs")
         return cls(weights, biases)
+
+
+def _by_pruned(vectors: Csr, weights: Csr) -> Floats:
+    """Common features keep a weight for most outputs, and would take most of the time."""
+    if len(vectors) < _FEWEST_HOLDERS:
+        return vectors.dot_sparse(weights)
+    is_full = (np.diff(weights.indptr) > _FULL_SHARE * weights.width) & (vectors.row_counts() >= _FEWEST_HOLDERS)
+    full = np.flatnonzero(is_full)
+    products = vectors.with_data(vectors.data * ~is_full[vectors.indices]).dot_sparse(weights)
+    products += vectors.keep_columns(full).dot(dense(weights.take(full)))
+    return products
 
 
 def _pruned(columns: Array) -> Csr:
