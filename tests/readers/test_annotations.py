@@ -17,6 +17,13 @@ def units(text):
     return len(text.encode("utf-16-le")) // 2
 
 
+def assert_kept_apart(tmcli, a, b, reason):
+    assert reason in tmcli("ingest", a, b, status=2).err
+    assert reason in tmcli("ingest", a, "--test", b, status=2).err
+    tmcli("ingest", a)
+    assert reason in tmcli("ingest", b, "--append", status=2).err
+
+
 def lines(*records):
     return "\n".join(json.dumps({"text": text, "spans": spans}) for text, spans in records)
 
@@ -63,10 +70,7 @@ def test_offsets_that_fit_both_ways_need_the_flag(read, write):
 @pytest.mark.parametrize("first, second", [(ENTITIES, PARTS_OF_SPEECH), (PARTS_OF_SPEECH, ENTITIES)])
 def test_spans_and_plain_tags_do_not_mix(tmcli, write, first, second):
     a, b = write("a.conll", first), write("b.conll", second)
-    assert "own --name" in tmcli("ingest", a, b, status=2).err
-    assert "own --name" in tmcli("ingest", a, "--test", b, status=2).err
-    tmcli("ingest", a)
-    assert "own --name" in tmcli("ingest", b, "--append", status=2).err
+    assert_kept_apart(tmcli, a, b, "own --name")
     assert "c.conll, line " in tmcli("ingest", write("c.conll", (first + "\n") * 9 + second), status=2).err
 
 
@@ -104,10 +108,7 @@ def sentences_of(word, kind, count):
 )
 def test_two_sets_of_spans_do_not_mix(tmcli, write, first, second):
     a, b = write("a/spans.txt", first), write("b/spans.txt", second)
-    assert "no type in common" in tmcli("ingest", a, b, status=2).err
-    assert "no type in common" in tmcli("ingest", a, "--test", b, status=2).err
-    tmcli("ingest", a)
-    assert "no type in common" in tmcli("ingest", b, "--append", status=2).err
+    assert_kept_apart(tmcli, a, b, "no type in common")
 
 
 def test_files_of_one_set_of_spans_mix(tmcli, write):
