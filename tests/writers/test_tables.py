@@ -209,7 +209,7 @@ def test_an_unfinished_file_is_removed_once_its_writer_is_dead(tmp_path):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         writer.stdout.readline()
         write_table(tmp_path / "b.csv", [{"a": [1]}])
-        assert len(list(tmp_path.iterdir())) == 3
+        assert len(list(tmp_path.iterdir())) == 4
         writer.kill()
     write_table(tmp_path / "b.csv", [{"a": [1]}])
     assert set(tmp_path.iterdir()) == {theirs, tmp_path / "b.csv"}

@@ -14,7 +14,7 @@ import portalocker
 from tmcli.errors import InputError
 
 STDOUT = Path("-")
-_UNFINISHED = ".tmcli-unfinished"
+_UNFINISHED, _LOCK = ".tmcli-unfinished", ".tmcli-lock"
 
 
 @contextmanager
@@ -33,45 +33,45 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     if os.path.exists(target) and not os.access(target, os.W_OK):
         raise InputError(f"cannot write {path}: it is read-only")
     _remove_abandoned(target.parent)
-    with _unfinished(target, path) as (temporary, file):
-        with suppress(OSError):
-            shutil.copymode(target, temporary)
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-        _close_on_windows(file)
+    with _unfinished(target, path) as temporary:
+        with _opened(temporary, "xb", path) as file:
+            with suppress(OSError):
+                shutil.copymode(target, temporary)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
         temporary.replace(target)
 
 
 @contextmanager
-def _unfinished(target: Path, shown: Path) -> Iterator[tuple[Path, IO[bytes]]]:
-    """A hidden file beside `target`, with a lock that tells other runs that its writer is alive."""
-    while True:
-        path = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}{_UNFINISHED}")
-        with ExitStack() as cleanup, _opened(path, "xb", shown) as file:
-            cleanup.callback(path.unlink, missing_ok=True)
-            with suppress(portalocker.LockException):  # Where there are no locks, no run removes it either.
-                portalocker.lock(file, portalocker.LOCK_EX)
-            if path.exists():  # Another run may have come before the lock.
-                yield path, file
-                return
+def _unfinished(target: Path, shown: Path) -> Iterator[Path]:
+    """A hidden name beside `target`. A lock tells other runs that its writer is alive.
+
+    The lock is on a file of its own, since Windows renames no open file.
+    """
+    path = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}{_UNFINISHED}")
+    with ExitStack() as cleanup, _opened(path.with_suffix(_LOCK), "xb", shown) as lock:
+        cleanup.callback(_remove, path, path.with_suffix(_LOCK))
+        with suppress(portalocker.LockException):  # Where there are no locks, no run removes it either.
+            portalocker.lock(lock, portalocker.LOCK_EX)
+        yield path
 
 
 def _remove_abandoned(folder: Path) -> None:
     """What killed runs were writing."""
     with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.endswith(_UNFINISHED) and entry.is_file(follow_symlinks=False):
-                with suppress(OSError, portalocker.LockException), open(entry, "r+b") as file:
-                    portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
-                    _close_on_windows(file)
-                    os.unlink(entry)
+        for path in [Path(own) for own in entries if own.name.endswith(_LOCK) and own.is_file(follow_symlinks=False)]:
+            with suppress(OSError, portalocker.LockException):
+                with path.open("r+b") as lock:
+                    portalocker.lock(lock, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                    path.with_suffix(_UNFINISHED).unlink(missing_ok=True)
+                path.unlink()
 
 
-def _close_on_windows(file: IO[bytes]) -> None:
-    """It neither renames nor removes an open file."""
-    if os.name == "nt":
-        file.close()
+def _remove(*paths: Path) -> None:
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()
 
 
 def is_stream(path: Path) -> bool:
