@@ -11,6 +11,8 @@ _MOST_STEPS = 30
 _OFFSET_PRIOR = 4.0
 # The same for the priors that the slope is equal at both ends, and that the offsets do not follow the classes' sizes.
 _TAPER_PRIOR, _TREND_PRIOR = 10.0, 0.5
+# A held-out document counts in the size of its own class. Below this size that would pass for a trend.
+_SMALLEST_CLASS = 10
 # A label's own F1 counts against the pooled one as its held-out documents do against this many.
 _THRESHOLD_PRIOR = 3.0
 # Curves are fitted on the likeliest labels of each document, and the likeliest documents of each label.
@@ -40,7 +42,7 @@ def _temperature(scores: Floats, held: Truth, training: Truth, shift: bool) -> D
     upper = np.interp(best, ends, [0, 1]) if is_tapered else np.full(count, 0.5)
     shares, sizes = np.column_stack([1 - upper, upper]), training.class_sizes()
     # The trend says nothing of classes rarer than all that were held out, so those get the offset at that edge.
-    bulk = np.log(np.maximum(sizes, sizes[held.ids].min())) * shift
+    bulk = np.log(np.maximum(sizes, max(sizes[held.ids].min(), _SMALLEST_CLASS))) * shift
     bulk = (bulk - bulk.mean()).astype(np.float32)
     # As in Platt's method, a little doubt about each label keeps the slope finite when none is missed.
     trust = 1 - 1 / (count + 2)
