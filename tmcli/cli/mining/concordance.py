@@ -30,10 +30,11 @@ def command(
     tmcli mine concordance 'logged * out' --sort right
     """
     from tmcli.stages.mining.concordance import concordance
-    from tmcli.stages.mining.keywords import keywords
 
     with source.material() as material:
         if not words:
+            from tmcli.stages.mining.keywords import keywords
+
             words = [row["term"] for row in keywords(material, 1)]
             feedback.note(f"no word was given, so this is the first keyword: {''.join(words)}")
         rows = concordance(material, " ".join(words), top, width, sort, stems=stems)
@@ -45,7 +46,6 @@ def command(
 
 def _aligned(out: Output, rows: list[Json]) -> None:
     from rich.cells import cell_len
-    from rich.console import Console
 
     lefts = [inert(row["left"]) for row in rows]
     widest = max(map(cell_len, lefts), default=0)
@@ -55,6 +55,8 @@ def _aligned(out: Output, rows: list[Json]) -> None:
             ({**row, "left": left} for row, left in zip(rows, lefts, strict=True)), ["left", "match", "right", "id"]
         )
         return
+    from rich.console import Console
+
     console, ends = Console(highlight=False), [inert(row["match"] + row["right"]) for row in rows]
     longest = max(map(cell_len, ends), default=0)
     for row, left, end in zip(rows, lefts, ends, strict=True):
