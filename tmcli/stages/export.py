@@ -7,7 +7,7 @@ from pathlib import Path
 from tmcli import lazy
 from tmcli.errors import InputError, unknown
 from tmcli.frozen import frozen
-from tmcli.parallel import SERIAL, Workers
+from tmcli.parallel import Workers
 from tmcli.project.manifest import Json
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
@@ -80,7 +80,7 @@ def format_for(kind: str, path: Path, format: str | None) -> str:
     raise InputError(f"cannot tell the format of {path}; give --format, one of: {', '.join(known)}")
 
 
-def request_for(project: Project, ref: Ref, options: ExportOptions, workers: Workers = SERIAL) -> Request:
+def request_for(project: Project, ref: Ref, options: ExportOptions, workers: Workers) -> Request:
     for flag, value in vars(options).items():
         if value and flag not in exporter_of(ref.kind).flags:
             raise InputError(f"--{flag} does not apply to `export {ref.kind}`")

@@ -17,7 +17,7 @@ from tmcli.stages.catalog import STAGES, kind_named
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from tmcli.writers.batches import Batch
+    from tmcli.writers.batches import Columns
 
 _ROWS_ON_A_TERMINAL = 50
 
@@ -60,7 +60,8 @@ def command(
     if chosen in export.BINARY_FORMATS and output is None and (format is None or sys.stdout.isatty()):
         raise InputError(f"name the file to write: tmcli export {kind} -o {kind}.{chosen}")
     with common.pipeline() as pipeline:
-        request = export.request_for(pipeline.project, Ref.parse(kind, ref), ExportOptions(part, split, provenance))
+        options = ExportOptions(part, split, provenance)
+        request = export.request_for(pipeline.project, Ref.parse(kind, ref), options, pipeline.workers)
         if chosen is None:
             _print_rows(common.out, export.batches_of(request))
             return
@@ -73,10 +74,15 @@ def command(
         common.out.facts(facts)
 
 
-def _print_rows(out: Output, batches: "Iterator[Batch]") -> None:
+def _print_rows(out: Output, batches: "Iterator[Columns]") -> None:
     from tmcli.writers.batches import height, rows_of
+    from tmcli.writers.files import STDOUT
+    from tmcli.writers.tables import write_table
 
     for batch in batches:
+        if out.json:
+            write_table(STDOUT, [batch])
+            continue
         if not out.is_terminal:
             out.rows(rows_of(batch), list(batch))
             continue
