@@ -85,7 +85,7 @@ def _merits(examples: Examples) -> Doubles:
         squares += matrix.with_data(matrix.data**2).column_sums()
     sums, covariances = totals.T
     spreads = np.maximum(squares - sums**2 / len(truth), 1e-6 * squares + 1e-30)
-    return covariances**2 / spreads * holders / (holders + _RARITY_PENALTY)  # type: ignore[no-any-return]
+    return covariances**2 / spreads * holders / (holders + _RARITY_PENALTY)
 
 
 def _best(examples: Examples, merits: Doubles, count: int) -> Longs:
