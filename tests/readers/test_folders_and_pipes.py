@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from tmcli.errors import InputError
-from tmcli.readers.files import list_files
+from tmcli.readers.files import files_by_location
 from tmcli.readers.options import ReadOptions
 from tmcli.readers.reading import Reading
 
@@ -107,10 +107,10 @@ def test_a_beir_folder_reads_only_its_corpus(read, write):
 def test_listing_leaves_out_junk_and_projects(folder):
     path = folder("b.txt", "a.txt", "Thumbs.db", ".git/x", "work/tmproject.json", "work/corpus/x.txt")
     for given in (path, path / "**" / "*.txt"):
-        assert list_files([str(given), "-"]) == [path / "a.txt", path / "b.txt"]
+        assert [*files_by_location([str(given), "-"])] == [str(path / "a.txt"), str(path / "b.txt")]
     for missing in ("c.txt", "*.csv"):
         with pytest.raises(InputError, match="there"):
-            list_files([str(path / missing)])
+            files_by_location([str(path / missing)])
 
 
 def test_a_flag_for_a_column_that_no_document_has(read, folder):

@@ -1,5 +1,6 @@
 """The entry point: sets the process up, runs one command, and turns its failure into a message and an exit status."""
 
+import atexit
 import gc
 import io
 import os
@@ -24,8 +25,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     status = execute(sys.argv[1:])
-    if status == 0 and "multiprocessing.util" not in sys.modules and not os.environ.get("TMCLI_CLEAN_EXIT"):
+    if status == 0 and "distributed" not in sys.modules and not os.environ.get("TMCLI_CLEAN_EXIT"):
         # Everything is written and closed. Unloading the libraries would add a tenth to a short command.
+        atexit._run_exitfuncs()  # Among them, multiprocessing gives its semaphores back.
         sys.stderr.flush()
         os._exit(0)
     sys.exit(status)

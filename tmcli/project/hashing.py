@@ -22,9 +22,9 @@ def hash_json(value: Any) -> str:
     return hash_bytes(json.dumps(value, sort_keys=True).encode())
 
 
-def hash_file(path: Path) -> str:
+def hash_file(path: Path | str) -> str:
     hasher = Hasher()
-    with path.open("rb", buffering=0) as file:
+    with open(path, "rb", buffering=0) as file:
         while block := file.read(1 << 18):
             hasher.update(block)
     return hasher.hexdigest()

@@ -17,11 +17,6 @@ _BEIR_CORPUS = frozenset({"corpus.jsonl", "corpus.jsonl.gz"})
 _BEIR_QUERIES = frozenset({"queries.jsonl", "queries.jsonl.gz"})
 
 
-def list_files(paths: Sequence[str]) -> list[Path]:
-    """The files that reading these paths opens, in reading order and each once."""
-    return list(map(Path, files_by_location(paths).values()))
-
-
 def files_by_location(paths: Sequence[str]) -> dict[str, str]:
     """Each file's name by its absolute path, as strings: a `Path` costs more to make than a small file to read."""
     found: dict[str, str] = {}

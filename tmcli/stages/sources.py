@@ -13,7 +13,7 @@ from tmcli.features.registry import TYPES, parse_type
 from tmcli.project.hashing import hash_file, hash_json
 from tmcli.project.refs import Ref
 from tmcli.project.store import Project
-from tmcli.readers.files import STDIN, list_files
+from tmcli.readers.files import STDIN, files_by_location
 from tmcli.stages.judging.naming import names_file
 from tmcli.stages.options import FeaturizeOptions, PreprocessOptions, SearchOptions, TrainOptions
 
@@ -65,9 +65,9 @@ def short_names(arguments: Sequence[str]) -> PathMap:
 
 def hash_source(path: str) -> str | None:
     """The hash of the names and content of a file, folder or glob; None for a pipe, which can be read only once."""
-    files, shorten = list_files([path]), short_names([path])
+    files, shorten = files_by_location([path]).values(), short_names([path])
     try:
-        return hash_json([(shorten(str(file)), hash_file(file)) for file in files]) if files else None
+        return hash_json([(shorten(file), hash_file(file)) for file in files]) if files else None
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
 
