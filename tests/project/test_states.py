@@ -41,7 +41,8 @@ class Bounded:
         self.flat = array.reshape(-1)
 
     def __getitem__(self, at):
-        assert 0 <= at < len(self.flat)
+        first, last = (at.start, at.stop - 1) if isinstance(at, slice) else (at, at)
+        assert 0 <= first <= last < len(self.flat)
         return self.flat[at]
 
     def __setitem__(self, at, value):
