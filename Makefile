@@ -38,6 +38,7 @@ check-bounds:
 	uv venv --quiet --clear --python 3.11 build/lowest
 	uv pip install --quiet --python build/lowest --resolution lowest-direct --editable '.[embeddings,lemmas,dask,png]'
 	uv pip install --quiet --python build/lowest --constraint constraints.txt conlleval odfpy openpyxl pytest pytest-xdist
+	uv pip install --quiet --python build/lowest scikit-learn
 	build/lowest/bin/python -m pytest -q -n auto $(TESTS)
 
 bench: $(VENV)/.installed-bench

@@ -122,7 +122,7 @@ class Output:
             case Mapping():
                 return ", ".join(f"{self._text(key)} {self._text(item)}" for key, item in value.items())
             case list() | tuple():
-                return ", ".join(map(self._text, value))
+                return ", ".join(self._texts(list(value)))
         return inert(str(value))
 
 

@@ -23,7 +23,7 @@ Files = dict[str, tuple[int, str]]
 
 SCRATCH = ".scratch"
 _step_files: ContextVar[Files | None] = ContextVar("step_files", default=None)
-_RECORDED_LIBRARIES = ("numpy", "scipy", "sklearn", "polars", "llvmlite", "onnxruntime")
+_RECORDED_LIBRARIES = ("numpy", "scipy", "polars", "llvmlite", "onnxruntime")
 
 
 def sync_folder(folder: Path) -> None:

@@ -73,13 +73,11 @@ class Table:
     def copy_of(cls, corpus: Corpus, out: Draft) -> "Table":
         for shard in corpus.shards:
             out.reuse(corpus.artifact, text_file(shard))
-        fields, arrays, labellings = (
-            pl.concat(corpus.read(field_file(n)) for n in corpus.shards),
-            corpus.arrays,
-            Labellings(),
-        )
-        frame = fields.with_columns(
-            labellings.numbers([labels if labels is None else tuple(labels) for labels in fields["labels"].to_list()]),
+        fields = pl.concat(corpus.read(field_file(n)) for n in corpus.shards)
+        arrays, labellings = corpus.arrays, Labellings()
+        distinct = fields.select("labels").unique(maintain_order=True)
+        numbers = labellings.numbers([own if own is None else tuple(own) for own in distinct["labels"].to_list()])
+        frame = fields.join(distinct.with_columns(numbers), "labels", "left", maintain_order="left").with_columns(
             fingerprint=arrays["fingerprints"],
             empty=arrays["empty"],
             shard=np.repeat(np.array(corpus.shards, np.uint32), np.diff(corpus.starts)),
