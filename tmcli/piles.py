@@ -73,7 +73,7 @@ class Piles:
     def pile(self, number: int) -> tuple[Csr, Longs]:
         return self._loaders[number](), self.rows[number]
 
-    def reshuffled(self, generator: np.random.Generator) -> Iterator[tuple[Csr, Longs]]:
+    def reshuffled(self, generator: "np.random.Generator") -> Iterator[tuple[Csr, Longs]]:
         """Every row once; rows that are on disk come in piles that are made anew."""
         return iter(self)
 
@@ -117,7 +117,7 @@ class _SpilledPiles(Piles):
 
         return _SpilledPiles(runs_of, [places[pile] for pile in filled], folder, workers)
 
-    def reshuffled(self, generator: np.random.Generator) -> Iterator[tuple[Csr, Longs]]:
+    def reshuffled(self, generator: "np.random.Generator") -> Iterator[tuple[Csr, Longs]]:
         cuts = [np.linspace(0, len(rows), _RUNS_IN_A_PILE + 1).astype(np.int64).tolist() for rows in self.rows]
         for drawn in generator.permutation(len(self) * _RUNS_IN_A_PILE).reshape(len(self), -1):
             parts = [

@@ -5,18 +5,21 @@ import numpy as np
 from tmcli.arrays import Floats, Ints, Longs
 from tmcli.clustering import matrices
 from tmcli.clustering.matrices import Matrix
+from tmcli.clustering.products import Products
 from tmcli.kernels import kernel
 from tmcli.parallel import SERIAL, Workers
 from tmcli.sparse import Csr
 
 _SCORES_AT_ONCE = 2_000_000
 _CHUNK = 64
+# Where two sparse rows share more features than this on average, multiplying the common ones densely is quicker.
+_MOST_SHARED = 3
 
 
 class Neighbours:
     def __init__(self, candidates: Matrix, biases: Floats | None = None) -> None:
         self._count = len(candidates)
-        self._columns = candidates.transposed() if isinstance(candidates, Csr) else candidates.T.copy()
+        self._columns = _by_columns(candidates)
         self._biases = np.zeros(self._count, np.float32) if biases is None else np.ascontiguousarray(biases)
 
     def nearest(self, queries: Matrix, count: int, workers: Workers = SERIAL) -> tuple[Ints, Floats]:
@@ -32,7 +35,7 @@ class Neighbours:
                 table, stride = np.zeros(self._count, np.float32), 0
             else:
                 # The products are all there, and the kernel has none to add.
-                table, stride = matrices.product(block, matrices.dense(columns)), self._count
+                table, stride = _products(block, columns), self._count
                 block = columns = Csr.of(np.zeros(len(block) + 1), np.empty(0), np.empty(0), 0)
             _nearest(
                 block.indptr, block.indices, block.data, len(block), columns.indptr, columns.indices, columns.data,
@@ -41,6 +44,19 @@ class Neighbours:
 
         workers.each(search, range(0, len(queries), step))
         return found, scores
+
+
+def _by_columns(candidates: Matrix) -> Matrix | Products:
+    if not isinstance(candidates, Csr):
+        return candidates.T.copy()
+    shared = np.square(candidates.row_counts() / max(len(candidates), 1)).sum()
+    return Products(candidates) if shared > _MOST_SHARED else candidates.transposed()
+
+
+def _products(block: Matrix, columns: Matrix | Products) -> Floats:
+    if isinstance(columns, Products):
+        return columns.of(block if isinstance(block, Csr) else Csr.from_dense(block))
+    return matrices.product(block, matrices.dense(columns))
 
 
 @kernel
