@@ -49,6 +49,14 @@ def test_matches_equal_brute_force(animals, batch, rank):
     assert batch(texts, "--boolean", "--rank", rank, "--top", 3) == [hits[:3] for hits in whole]
 
 
+@pytest.mark.parametrize("rank", ["tfidf", "lsi"])
+def test_a_prefix_changes_no_other_query_of_its_batch(animals, batch, rank):
+    queries, flags = ["ant OR ant OR ant OR owl", "dog OR dog OR ca*"], ("--boolean", "--rank", rank)
+    together = batch(queries, *flags)
+    for query, hits in zip(queries, together, strict=True):
+        assert dict(hits) == pytest.approx(dict(batch([query], *flags)[0]), abs=1e-4)
+
+
 def test_a_word_within_a_chain_of_near_counts_once(ingest, batch):
     ingest("ant bee bee cat", "ant bee cat cat", "dog")
     chained, joined = batch(["ant NEAR bee NEAR cat", "ant bee cat"], "--boolean")

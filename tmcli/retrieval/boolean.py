@@ -70,7 +70,8 @@ class BooleanQueries:
         spread, widest = self._index.frequencies(terms)[0], np.ones(len(words), np.int64)
         np.maximum.at(widest, prefixes, spread)
         entries = owners(self._word_offsets)[words[prefixes]], terms, np.sqrt(spread / widest[prefixes])
-        return replace(Bags.summed(len(plain), plain.entries(), entries), holds_counts=False)
+        has_no_prefix = np.bincount(entries[0], minlength=len(plain)) == 0
+        return replace(Bags.summed(len(plain), plain.entries(), entries), holds_counts=has_no_prefix)
 
 
 def _resolved(vocabulary: Vocabulary, words: list[str], is_prefix: Bools) -> tuple[Sequences, Sequences, Array]:

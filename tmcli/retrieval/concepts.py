@@ -59,7 +59,9 @@ class Concepts:
         vectors = np.zeros((len(kept.keys), self._width), np.float32)
         for column, row in enumerate(np.searchsorted(self._keys, kept.keys).tolist()):
             vectors[column] = self._rows("terms", row, row + 1)
-        return kept.with_weights(1 + np.log(kept.weights)) if bags.holds_counts else kept, vectors
+        return kept.with_weights(
+            np.where(kept.is_count, 1 + np.log(np.maximum(kept.weights, 1)), kept.weights)
+        ), vectors
 
     def encode(self, texts: Sequence[str], bags: Bags) -> Floats:
         bags, vectors = self._terms(bags)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tmcli.arrays import Array, Floats, Ints, Longs, offsets_of, owners
+from tmcli.arrays import Array, Bools, Floats, Ints, Longs, offsets_of, owners
 from tmcli.frozen import frozen
 from tmcli.retrieval.vocabulary import CHARACTER, STOP, pair_keys, pair_starts
 from tmcli.sparse import Csr, count_ids
@@ -24,11 +24,16 @@ class Bags:
     columns: Ints
     weights: Floats
     keys: Longs
-    # False once feedback has turned the counts into shares.
-    holds_counts: bool = True
+    # For all queries or for each: false once feedback or a prefix has turned the counts into shares.
+    holds_counts: bool | Bools = True
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    @property
+    def is_count(self) -> Bools:
+        """For each weight."""
+        return np.repeat(np.broadcast_to(self.holds_counts, len(self)), np.diff(self.offsets))
 
     @classmethod
     def none(cls) -> "Bags":

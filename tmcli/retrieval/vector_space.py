@@ -50,7 +50,8 @@ class TfIdf(Model):
         scaling = {"cosine": "l2", "dot": "none"}.get(settings.similarity)
         self._recipe = fitter.fit(Weighting(settings.weighting, scaling=scaling))
         kept, matrix = bags_matrix(bags, self._keys)
-        vectors = (self._recipe if bags.holds_counts else replace(self._recipe, frequency=COUNT)).transform(matrix)
+        of_counts, of_shares = (own.transform(matrix) for own in (self._recipe, replace(self._recipe, frequency=COUNT)))
+        vectors = matrix.with_data(np.where(kept.is_count, of_counts.data, of_shares.data))
         # The square of a distance is |q|² − 2 q·d + |d|².
         self.queries = kept.with_weights(vectors.data * (2 if self._is_distance else 1))
         self.prior_weights = np.ones(len(bags), np.float32)
