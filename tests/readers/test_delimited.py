@@ -116,3 +116,10 @@ def test_a_very_long_cell(read, write):
 
 def test_a_row_of_totals_is_pointed_out(read, write):
     assert "totals" in read(write("a.csv", "text,score\nfine,1.5\nTotal,1.5\n")).notes
+
+
+@pytest.mark.parametrize("header", ["id,text,label", '"id","text","label"'])
+@pytest.mark.parametrize("rows", [2, 40_000])
+def test_joined_files_with_byte_order_marks(read, write, header, rows):
+    one = f"\ufeff{header}\r\n" + "1,the parcel came very late,x\r\n" * rows
+    assert read(write("both.csv", one + one)).labels == [("x",)] * 2 * rows

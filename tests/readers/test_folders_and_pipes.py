@@ -3,6 +3,7 @@ import io
 import os
 import shutil
 import sys
+import tarfile
 import zipfile
 from collections import Counter
 
@@ -171,3 +172,25 @@ def test_files_as_published(read, corpora, name, counts):
     found = read(corpora / "as_published" / name)
     assert Counter(label for (label,) in found.labels) == counts
     assert not any("\ufffd" in text for text in found.text)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:2051] + b"XXXX" + data[2055:],
+        lambda data: data[:2048] + bytes(512) + data[2560:],
+        lambda data: data[:2048],
+        lambda data: data[:2100],
+        lambda data: data + data,
+    ],
+)
+def test_a_tar_file_whose_list_breaks_off_is_refused(read, write, damage):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as archive:
+        for number in range(5):
+            member = tarfile.TarInfo(f"{number}.txt")
+            member.size = 4
+            archive.addfile(member, io.BytesIO(b"text"))
+    assert len(read(write("whole.tar", packed.getvalue())).text) == 5
+    with pytest.raises(InputError, match="damaged, cut short"):
+        read(write("damaged.tar", damage(packed.getvalue())))

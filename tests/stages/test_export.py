@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 from scipy import io, sparse
 from sklearn.datasets import load_svmlight_file
@@ -112,3 +113,19 @@ def test_documents_without_tokens_keep_their_rows(tmcli, tmp_path, exported, mon
     tmcli("preprocess")
     found = [[token for token in row["tokens"] if token.isalpha()] for row in exported("tokens").values()]
     assert found == [text.strip(".").split() for text in [*texts, "d"]]
+
+
+def test_an_unedited_sheet_changes_no_label(tmcli, table):
+    rows = [("=a", "awful thing", "-"), ("'b", "great thing", "+"), ("c", "ask them", "@finance")]
+    tmcli("ingest", table(rows, ("id", "text", "label")))
+    tmcli("export", "corpus", "-o", "sheet.csv")
+    assert tmcli("label", "sheet.csv", "--json").json["unchanged"] == 3
+
+
+def test_a_blank_cell_leaves_a_workbooks_numbers_as_numbers(tmcli, tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in ("text", "amount"), ("came late", 1.5), ("was torn", None), ("is fine", 3):
+        workbook.active.append(row)
+    workbook.save(tmp_path / "sheet.xlsx")
+    tmcli("ingest", "sheet.xlsx", "--label", "none")
+    assert [row["amount"] for row in tmcli("export", "corpus", "--json").rows] == [1.5, None, 3]

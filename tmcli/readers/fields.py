@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from tmcli.errors import InputError
+from tmcli.formulas import unguarded
 from tmcli.readers import batches, labels
 from tmcli.readers.cells import Faults, as_text, as_texts, quoted
 from tmcli.readers.dates import DateParser
@@ -31,6 +32,10 @@ class FieldReader:
         def column(name: str) -> list[Any]:
             return documents.columns.get(name) or [None] * len(documents.line)
 
+        def names(name: str) -> list[Any]:
+            """Ids and labels must match those of the corpus that a sheet was exported from."""
+            return unguarded(as_texts(column(name))) if choices.format in ("csv", "tsv") else column(name)
+
         faults: Faults = {}
         documents = replace(documents)
         if choices.text:
@@ -38,11 +43,11 @@ class FieldReader:
             joined = ("\n".join(filter(None, pieces)) for pieces in zip(*texts, strict=True))
             documents.text = texts[0] if len(texts) == 1 else list(joined)
         if choices.id:
-            documents.id = [text.strip() or None for text in as_texts(column(choices.id))]
+            documents.id = [text.strip() or None for text in as_texts(names(choices.id))]
         if len(choices.label) > 1:
             documents.labels = labels.from_indicators({name: column(name) for name in choices.label}, faults)
         elif choices.label:
-            documents.labels = labels.from_cells(column(choices.label[0]), choices.label_separator, choices.multi_label)
+            documents.labels = labels.from_cells(names(choices.label[0]), choices.label_separator, choices.multi_label)
         if choices.target:
             documents.target = self._numbers.parse(column(choices.target), faults)
         if choices.date:

@@ -86,6 +86,7 @@ class _Grid:
             count = len(cells.filled([row[at] for row in body if at < len(row)]))
             if count * 2 > len(body) or (count and delimiter is None):
                 named = at + 1
+        self._repeats = _repeats_of(self._header) if self._header else []
         self._names = header.column_names(self._header or [], named)
         self._ends_with_text = named < self._width and _wordiest(body[:200], named) == named - 1
 
@@ -100,7 +101,7 @@ class _Grid:
 
     def columns(self, block: Block) -> Rows:
         (lines, rows), width = self._body(block), len(self._names)
-        if set(map(len, rows)) != {width} or self._header in rows:
+        if set(map(len, rows)) != {width} or any(map(rows.__contains__, self._repeats)):
             kept = [(line, fit) for line, row in zip(lines, rows, strict=True) if (fit := self._fitted(line, row))]
             lines, rows = [line for line, _ in kept], [row for _, row in kept]
         return self.named(lines, [list(map(itemgetter(at), rows)) for at in range(width)])
@@ -109,7 +110,7 @@ class _Grid:
         """Whether it surely has no blank row, no repeat of the header and no padding."""
         if len(block.cells) != len(self._names) or not any(all(map(str.strip, own)) for own in block.cells):
             return False
-        return not (self._header and all(map(list.__contains__, block.cells, self._header)))
+        return not any(all(map(list.__contains__, block.cells, repeat)) for repeat in self._repeats)
 
     def named(self, lines: list[int], columns: list[list[Any]]) -> Rows:
         if lines and header.is_total([column[-1] for column in columns]):
@@ -119,7 +120,7 @@ class _Grid:
     def _fitted(self, line: int, row: Row) -> Row | None:
         """The row, with any text that spilled into the padding joined again; None if it is no document."""
         width, delimiter = len(self._names), self._delimiter or ""
-        if row == self._header and width > 1:
+        if row in self._repeats and width > 1:
             self._source.note("skipped repeats of the header", line)
             return None
         if len(row) == width or (len(row) > width and not header.count_filled(row[width:])):
@@ -132,6 +133,11 @@ class _Grid:
         reason = f"the row has {len(row)} cells and the table {width} columns; {advice}, or give --delimiter"
         self._source.reject(line, reason, delimiter.join(map(cells.as_text, row)))
         return None
+
+
+def _repeats_of(names: Row) -> list[Row]:
+    """Files that were joined keep their byte order marks, and after one a quote opens nothing."""
+    return [names, *((first, *names[1:]) for first in (f"\ufeff{names[0]}", f'\ufeff"{names[0]}"'))]
 
 
 def _has_row_names(names: Row, body: list[Row]) -> bool:

@@ -146,6 +146,11 @@ def tar_members(name: str, file: IO[bytes], allowance: Allowance) -> Members:
     with damage_reported(name):
         archive = tarfile.TarFile(fileobj=file)
         files = [info for info in archive if info.isfile() or info.islnk()]
+        # `tarfile` takes a damaged header, or none, for the end of the archive.
+        file.seek(archive.offset)
+        blocks = iter(partial(file.read, tarfile.BLOCKSIZE), b"")
+        if next(blocks, None) != bytes(tarfile.BLOCKSIZE) or any(map(is_tar, blocks)):
+            raise ValueError(f"the list of its files breaks off at byte {archive.offset:,}")
     allowance.check(sum(info.size for info in files))
     return {info.name: partial(_tar_member, archive, file, info) for info in files}
 

@@ -1,18 +1,14 @@
 """CSV and TSV that a spreadsheet shows as they are: in the right encoding, and with no text taken for a formula."""
 
 import codecs
-import re
 from collections.abc import Iterable
 from functools import partial
 from typing import IO
 
 from tmcli import feedback
+from tmcli.formulas import FORMULA_START, guarded
 from tmcli.phrasing import counted
 from tmcli.writers.batches import Cells, Columns, as_texts, has_series, spooled
-
-# A signed number, such as the label -1, is harmless.
-_FORMULA = re.compile(r"(?![-+](?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?\Z)\s*[-=+@]")
-_FORMULA_START = re.compile(r"[-=+@\s]")
 
 
 class _Cells:
@@ -37,10 +33,10 @@ class _Cells:
         return columns.amended(series, starts.is_in(risky), self._defused) if risky else series
 
     def _risky(self, starts: Iterable[str]) -> list[str]:
-        return [] if self._verbatim else list(filter(_FORMULA_START.match, starts))
+        return [] if self._verbatim else list(filter(FORMULA_START.match, starts))
 
     def _defused(self, texts: list[str]) -> list[str]:
-        safe = ["'" + text if not text[:1].isalpha() and _FORMULA.match(text) else text for text in texts]
+        safe = guarded(texts)
         self.escaped += sum(new is not old for new, old in zip(safe, texts, strict=True))
         return safe
 

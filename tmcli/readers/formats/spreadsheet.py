@@ -25,7 +25,12 @@ def read(source: Source) -> Iterator[Rows]:
         rows = _chosen_sheet(source, workbook)
     except CalamineError as error:
         raise source.error(f"cannot be read as a workbook ({error}); if it is really text, give --format csv") from None
-    yield from read_grid(source, _blocks(rows))
+    blocks = list(read_grid(source, _blocks(rows)))
+    # A blank cell comes as an empty string, which would make text of a column of numbers or dates.
+    typed = {name for block in blocks for name, cells in block.columns.items() if set(map(type, cells)) - {str}}
+    for block in blocks:
+        block.columns.update({name: [None if cell == "" else cell for cell in block.columns[name]] for name in typed})
+        yield block
 
 
 def _chosen_sheet(source: Source, workbook: CalamineWorkbook) -> list[list[Any]]:
