@@ -1,13 +1,14 @@
 import random
+from itertools import pairwise, product
 
 import pytest
 
 WORDS = ["ant", "bee", "cat", "dog", "eel", "owl", "the", "of", "unknown", "cat*", "o*", "zz*"]
 
 
-def random_phrase(generator):
+def random_phrase(generator, among=WORDS):
     """Its text, and a function that gives its occurrences in a list of words."""
-    parts = generator.choices(WORDS, k=generator.choice([1, 1, 2, 3]))
+    parts = generator.choices(among, k=generator.choice([1, 1, 2, 3]))
 
     def fits(part, word):
         return word.startswith(part[:-1]) if part.endswith("*") else word == part
@@ -21,7 +22,7 @@ def random_phrase(generator):
 
 def random_query(generator, depth):
     """Its text, and a function that tells whether a list of words satisfies it."""
-    kind = generator.choice(["phrase", "near", *["and", "OR", "Not", " "] * depth])
+    kind = generator.choice(["phrase", "near", "chain", *["and", "OR", "Not", " "] * depth])
     if kind == "phrase":
         return random_phrase(generator)
     if kind == "near":
@@ -31,6 +32,13 @@ def random_query(generator, depth):
             0 < x[0] - y[1] <= reach or 0 < y[0] - x[1] <= reach
             for x in left(words)
             for y in right(words) + other(words)
+        )
+    if kind == "chain":
+        texts, sides = zip(*(random_phrase(generator, WORDS[:3]) for _ in range(generator.randint(3, 4))), strict=True)
+        reach = generator.randint(1, 3)
+        return f" NEAR/{reach} ".join(texts), lambda words: any(
+            all(0 < x[0] - y[1] <= reach or 0 < y[0] - x[1] <= reach for x, y in pairwise(chosen))
+            for chosen in product(*(side(words) for side in sides))
         )
     (a, first), (b, second) = (random_query(generator, depth - 1) for _ in range(2))
     if kind == "Not":
@@ -61,6 +69,11 @@ def test_a_word_within_a_chain_of_near_counts_once(ingest, batch):
     ingest("ant bee bee cat", "ant bee cat cat", "dog")
     chained, joined = batch(["ant NEAR bee NEAR cat", "ant bee cat"], "--boolean")
     assert chained == joined and len(joined) == 2
+
+
+def test_a_chain_runs_through_one_occurrence_of_each_word(ingest, found):
+    ingest("red fox jumps", "red fox one two three four fox jumps")
+    assert found("--boolean", "red NEAR/1 fox NEAR/1 jumps") == found("--boolean", '"red fox jumps"~1') == ["d0"]
 
 
 def test_a_lone_not(ingest, found):

@@ -10,7 +10,7 @@ from tmcli.arrays import Array, Bools, Longs, offsets_of, owners, select_runs
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.matching import Conditions
 from tmcli.retrieval.queries import Bags
-from tmcli.retrieval.syntax import NEAR, parse, syntax_error
+from tmcli.retrieval.syntax import LINK, parse, syntax_error
 from tmcli.retrieval.vocabulary import Vocabulary
 from tmcli.text.tokens import Sequences
 
@@ -33,7 +33,7 @@ class BooleanQueries:
             raise syntax_error(text, positions[phrase], "there is no word here, and punctuation is not indexed")
         offsets = offsets_of([*map(len, operations)])
         table = np.fromiter(chain.from_iterable(chain.from_iterable(operations)), np.int64).reshape(offsets[-1], -1)
-        table[:, 1:5] += (phrase_offsets[owners(offsets)] * (table[:, 0] <= NEAR))[:, None]
+        table[:, 1:5] += (phrase_offsets[owners(offsets)] * (table[:, 0] <= LINK))[:, None]
         self.conditions = Conditions.of(index, offsets, table, steps, self._terms)
 
     def _texts(self, is_chosen: Bools) -> list[str]:

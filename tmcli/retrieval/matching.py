@@ -13,7 +13,7 @@ from tmcli.lanes import prefetch
 from tmcli.retrieval.index import Index
 from tmcli.retrieval.places import Places
 from tmcli.retrieval.segment import Segment
-from tmcli.retrieval.syntax import ALL, NEAR, NOT, PHRASE
+from tmcli.retrieval.syntax import ALL, CHAIN, LINK, NEAR, NOT, PHRASE
 from tmcli.text.tokens import Sequences
 
 # In place of a PHRASE of one step, which it names as its first phrase.
@@ -72,6 +72,7 @@ class Matcher:
         postings = segment.postings(steps.ids[is_alone])
         self._holders = Sequences(postings.documents, postings.offsets[offsets_of(is_alone)[steps.offsets]])
         self._places = Places.of(segment, steps.ids[is_anchor[step_of]])
+        self._longest = int(np.diff(self._places.texts.offsets).max(initial=0))
         # The bits of a common step are set once, and then copied.
         common = np.flatnonzero((uses > 1) & (np.diff(self._holders.offsets) > self._width))
         self._row_of, self._rows = np.full(len(steps), -1), np.empty(0, np.int64)
@@ -88,13 +89,13 @@ class Matcher:
         count, phrases, places = len(offsets) - 1, self._conditions.phrases, self._places
         kinds = operations[offsets[0] : offsets[-1], 0]
         # Each query leaves its result on the stack, where the next one begins above it.
-        heights = np.cumsum(np.select([kinds < NOT, kinds > NOT], [1, -1]))
+        heights = np.cumsum(np.select([kinds <= NEAR, kinds > NOT], [1, -1]))
         stack = np.empty((heights.max(initial=0), self._width), np.int64)
         _evaluate(
             offsets[0], offsets[-1], operations, phrases.offsets, phrases.ids, self._conditions.anchors,
             self._slot_offsets, self._slots, self._holders.offsets, self._holders.ids, self._row_of, self._rows,
             places.offsets, places.documents, places.positions, places.texts.offsets, places.texts.ids, self._width,
-            stack,
+            stack, np.empty(4 * (self._longest + 1), np.int32),
         )  # fmt: skip
         return stack[:count]
 
@@ -155,15 +156,54 @@ def _mark(
             stack[top + (document >> 6)] |= 1 << (document & 63)
 
 
+def _is_chained(
+    operations: Longs, first: int, last: int, phrases: Longs, steps: Ints, offsets: Longs, slots: Ints, texts: Ints,
+    start: int, size: int, room: Ints,
+) -> bool:  # fmt: skip
+    """Whether a document has an occurrence of each link, each near the one before.
+
+    For each position, `room` has how many of the last link's occurrences begin before it and how many end before it,
+    and then whether one of this link's begins, or ends, just before it.
+    """
+    for at in range(4 * size + 4):
+        room[at] = 0
+    for link in range(first, last, _FIELDS):
+        distance = operations[link + 5]
+        for phrase in range(operations[link + 1], operations[link + 2]):
+            length = phrases[phrase + 1] - phrases[phrase]
+            for at in range(size - length + 1):
+                end = at + length
+                follows = room[4 * at + 1] > room[4 * max(at - distance, 0) + 1]
+                is_near = link == first or follows or room[4 * min(end + distance, size)] > room[4 * end]
+                if is_near and _stands_at(steps, phrases[phrase], length, offsets, slots, texts, start + at):
+                    room[4 * at + 6] = room[4 * end + 3] = 1
+        for at in range(4, 4 * size + 4, 4):
+            room[at], room[at + 1] = room[at - 4] + room[at + 2], room[at - 3] + room[at + 3]
+            room[at + 2] = room[at + 3] = 0
+    return bool(room[4 * size])
+
+
 @kernel
 def _evaluate(
     first: int, last: int, operations: Longs, phrases: Longs, steps: Ints, anchors: Longs, offsets: Longs, slots: Ints,
     holder_offsets: Longs, holders: Ints, row_of: Longs, rows: Longs, place_offsets: Longs, documents: Ints,
-    positions: Ints, starts: Longs, texts: Ints, width: int, stack: Longs,
+    positions: Ints, starts: Longs, texts: Ints, width: int, stack: Longs, room: Ints,
 ) -> None:  # fmt: skip
     top = -width
     for operation in range(_FIELDS * first, _FIELDS * last, _FIELDS):
         kind, own, distance = operations[operation], operations[operation + 1], operations[operation + 5]
+        if kind == LINK:
+            continue
+        if kind == CHAIN:
+            links = operation - _FIELDS * distance
+            for document in range(width << 6):
+                word, bit = top + (document >> 6), 1 << (document & 63)
+                if stack[word] & bit and not _is_chained(
+                    operations, links, operation, phrases, steps, offsets, slots, texts, starts[document],
+                    starts[document + 1] - starts[document], room,
+                ):  # fmt: skip
+                    stack[word] ^= bit
+            continue
         if kind == NOT:
             for at in range(top, top + width):
                 stack[at] = ~stack[at]

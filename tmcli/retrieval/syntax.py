@@ -2,13 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
 from tmcli.errors import InputError
 
 NEAR_BY_DEFAULT, DEEPEST_NESTING = 10, 50
-# Those before NOT give a result, and those after it join two.
-PHRASE, NEAR, NOT, ALL, ANY = range(5)
+# Those up to NEAR give a result, and those after NOT join two. A CHAIN narrows a result by the LINKs before it.
+PHRASE, NEAR, LINK, CHAIN, NOT, ALL, ANY = range(7)
 _QUOTES = '"“”„«»'
 _TOKEN = re.compile(
     rf"(?P<phrase>[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}](?:~\d{{1,9}})?)|(?P<unclosed>[{_QUOTES}])"
@@ -20,7 +21,8 @@ _OPERATORS = {"and": "and", "&": "and", "&&": "and", "or": "or", "|": "or", "||"
 # Its words as they were typed, so that each may be several terms or none; its position; and whether it counts for a
 # document rather than against it.
 Phrase = tuple[list[str], int, bool]
-# A kind; two ranges of phrases, which are the sides of a NEAR, and of which a PHRASE has the first; and a distance.
+# A kind; two ranges of phrases, which are the sides of a NEAR, and of which a PHRASE or a LINK has the first; and a
+# distance, which for a LINK is from the one before. In its place a CHAIN has the number of its LINKs.
 Operation = tuple[int, int, int, int, int, int]
 _NOT, _ALL, _ANY = ((kind, 0, 0, 0, 0, 0) for kind in (NOT, ALL, ANY))
 
@@ -122,6 +124,10 @@ class _Parser:
         for link, distance in enumerate(distances):
             first, middle, last = bounds[link : link + 3]
             self._operations += [(NEAR, first, middle, middle, last, distance), *[_ALL] * (link > 0)]
+        if len(distances) > 1:  # The pairs may have met at different occurrences.
+            sides = zip(pairwise(bounds), [0, *distances], strict=True)
+            self._operations += [(LINK, first, last, 0, 0, distance) for (first, last), distance in sides]
+            self._operations.append((CHAIN, 0, 0, 0, 0, len(distances) + 1))
         return False
 
     def _operand(self) -> bool:
