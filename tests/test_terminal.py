@@ -55,3 +55,7 @@ def test_values_are_completed(tmcli, shell, table, typed, offered):
 def test_nan_is_no_number(tmcli):
     refused = tmcli("search", "late", "--k1", "nan", status=2)
     assert "--k1 needs a number" in refused.err
+
+
+def test_a_shared_flag_before_the_command(tmcli):
+    assert "goes after the command" in tmcli("-p", "elsewhere", "status", status=2).err

@@ -106,8 +106,9 @@ def _address(function: FunctionType, sources: bytes) -> int:
 
 
 def _build(function: FunctionType, symbol: str, file_name: str) -> bytes:
-    feedback.note_once("compiling for this processor; later runs will not need to")
     folder = next(filter(_is_writable, _cache_folders()), None)
+    how_often = "each only once" if folder else "as every run must until TMCLI_CACHE names a folder that can be written"
+    feedback.note_once(f"compiling inner loops for this processor, {how_often}")
     if folder and precompiling.cores and function.__module__ in precompiling.MODULES:
         precompiling.precompile(folder)
     # Another process may have got there first.

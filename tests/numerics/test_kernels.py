@@ -61,3 +61,11 @@ def test_other_processes_compile_ahead(shell, tmp_path):
     setting = f"import os, tmcli.precompiling as p; os.environ['TMCLI_CACHE'] = {str(cache)!r}; p.cores = 2"
     assert shell(sys.executable, "-c", setting + PROGRAM).out.strip() == "[1, 2] False"
     assert list(cache.glob("tmcli_text_tokens*"))
+
+
+def test_a_cache_that_cannot_be_written_is_named(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("TMCLI_CACHE", str(tmp_path / "file" / "cache"))
+    monkeypatch.setattr(kernels.feedback, "note_once", (notes := []).append)
+    assert kernels._build(_total.__wrapped__, "total", "total.kernel")
+    assert "TMCLI_CACHE" in notes[0]

@@ -42,6 +42,7 @@ COMMANDS = {
     "clean": "Remove old versions",
     "demo": "Take a sample corpus through every stage",
 }
+_SHARED_FLAGS = ("-p", "--project", "--json", "-q", "--quiet", "-j", "--jobs", "--scheduler")
 _SETTINGS: dict[str, Any] = {
     "rich_markup_mode": None,
     "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 110},
@@ -52,6 +53,11 @@ class _LazyGroup(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         listed = {name: TyperCommand(name, short_help=summary) for name, summary in COMMANDS.items()}
         super().__init__(**{**settings, "commands": listed})
+
+    def parse_args(self, ctx: Any, args: list[str]) -> Any:
+        if args and args[0].partition("=")[0] in _SHARED_FLAGS and not ctx.resilient_parsing:
+            raise InputError(f"{args[0].partition('=')[0]} goes after the command's name, as in `tmcli status -p DIR`")
+        return super().parse_args(ctx, args)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, _, rest = super().resolve_command(ctx, args)

@@ -6,13 +6,16 @@ from typing import Annotated
 
 from typer import Option
 
+from tmcli.cli.completion import among
 from tmcli.features.weighting import SCHEMES
 from tmcli.retrieval.settings import RANKS, SIMILARITIES, Settings
 
 
 @dataclass
 class RankingFlags:
-    rank: Annotated[str, Option(metavar="NAME", help=f"One of: {', '.join(RANKS)}.")] = Settings.rank
+    rank: Annotated[str, Option(metavar="NAME", help=f"One of: {', '.join(RANKS)}.", autocompletion=among(RANKS))] = (
+        Settings.rank
+    )
     boolean: Annotated[
         bool, Option("--boolean", help='Read AND, OR, NOT, (brackets), "phrases", NEAR/5 and prefix*.')
     ] = False
