@@ -64,7 +64,9 @@ def test_ingest_keeps_its_finished_shards(tmcli, sharded, files_of, interrupted,
     (path,) = tmp_path.glob("*.csv")
     written = interrupted("ingest", path)
     assert "resuming" in tmcli("ingest", path).err
-    assert [name for name in written if name.startswith("texts/")][1:] == [f"texts/{n:05}.parquet" for n in range(4, 8)]
+    # Threads write them, in any order.
+    again = sorted(name for name in written[1:] if name.startswith("texts/"))
+    assert again == [f"texts/{n:05}.parquet" for n in range(4, 8)]
     assert files_of("tmproject", "corpus") == files_of("whole", "corpus")
 
 
